@@ -1,0 +1,1 @@
+"""Annotate, search and browse a folder of photographs."""

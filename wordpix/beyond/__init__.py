@@ -1,0 +1,1 @@
+"""Models that are not in the papers."""

@@ -1,0 +1,1 @@
+"""How well words are predicted, and what they tell."""

@@ -1,0 +1,1 @@
+"""The protocol and the pipeline around the models."""

@@ -1,0 +1,1 @@
+"""The schema of each experiment's section of params.yaml."""

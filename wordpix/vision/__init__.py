@@ -1,0 +1,1 @@
+"""From pixels to blobs: reading, normalized cuts and region features."""

@@ -1,0 +1,25 @@
+"""Pictures and their words before they are cut into regions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Picture:
+    """The loaders run in worker processes: make them with `functools.partial` of a plain function."""
+
+    name: str
+    words: tuple[str, ...]
+    load: Callable[[], np.ndarray]  # (height, width, 3) uint8
+    load_mask: Callable[[], np.ndarray] | None = None  # (height, width): 0 unlabelled, i is mask_words[i - 1]
+    group: str = ""
+    part: str = ""  # the publisher's split: train, heldout or ""
+    stamp: str = ""  # changes when the files behind the loaders do
+
+
+@dataclass(frozen=True)
+class Album:
+    pictures: tuple[Picture, ...]
+    mask_words: tuple[str, ...] = ()
