@@ -1,0 +1,7 @@
+"""The `correspondence` section of params.yaml."""
+
+from wordpix.schema import Settings
+
+
+class CorrespondenceSettings(Settings):
+    pass

@@ -1,0 +1,7 @@
+"""The `information` section of params.yaml."""
+
+from wordpix.schema import Settings
+
+
+class InformationSettings(Settings):
+    pass
