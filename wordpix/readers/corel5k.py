@@ -8,7 +8,7 @@ import numpy as np
 from wordpix.vision.album import Album, Picture
 from wordpix.vision.pictures import read_picture
 
-BORDER = 7  # pixels of black film around each picture, which would otherwise become a region
+BORDER = 6  # pixels of black film around each picture, which would otherwise become a region
 _PARTS = (("train", "training_label", "train"), ("heldout", "test_label", "test"))
 
 
