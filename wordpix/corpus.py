@@ -121,8 +121,8 @@ class Corpus:
     def take(self, pictures: ArrayLike | slice) -> Self:
         """The pictures at these positions, or under this mask, with the same vocabulary."""
         chosen = np.arange(len(self))[pictures]  # type: ignore[index]
-        blob_rows, blob_offsets = _gather(self.blob_offsets, chosen)
-        word_rows, word_offsets = _gather(self.word_offsets, chosen)
+        blob_rows, blob_offsets = gather_rows(self.blob_offsets, chosen)
+        word_rows, word_offsets = gather_rows(self.word_offsets, chosen)
         extras: dict[str, Any] = {
             name: values[rows]
             for names, rows in ((_PER_PICTURE, chosen), (_PER_BLOB, blob_rows))
@@ -149,7 +149,7 @@ class Corpus:
 
     def with_words_of(self, pictures: ArrayLike) -> Self:
         """Picture i gets the words of `pictures[i]`: a permutation shuffles words among pictures."""
-        rows, offsets = _gather(self.word_offsets, np.asarray(pictures))
+        rows, offsets = gather_rows(self.word_offsets, np.asarray(pictures))
         return replace(self, words=self.words[rows], word_offsets=offsets)
 
     def common_words(self, at_least: int) -> list[str]:
@@ -192,7 +192,7 @@ def _offsets(counts: ArrayLike) -> np.ndarray:
     return np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
 
 
-def _gather(offsets: np.ndarray, pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def gather_rows(offsets: np.ndarray, pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows that belong to `pictures`, and their new offsets."""
     counts = offsets[pictures + 1] - offsets[pictures]
     new = _offsets(counts)

@@ -1,0 +1,45 @@
+"""The one EM loop. A model supplies a start, an E step and an M step."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from wordpix.corpus import Corpus
+from wordpix.models.base import Model, ModelSettings
+
+
+class EMSettings(ModelSettings):
+    iterations: int = Field(10, ge=0)
+    tolerance: float = Field(0.0, ge=0)  # stop once the objective gains less than this a picture; 0 never
+
+
+class EMModel(Model):
+    """`history_` holds the objective, as a mean over pictures, at the start of each iteration."""
+
+    def _fit(self, corpus: Corpus) -> Iterator[int]:
+        data = self._start(corpus, np.random.default_rng(self.settings.seed))
+        self.history_ = np.zeros(0)
+        for iteration in range(1, self.settings.iterations + 1):
+            self.history_ = np.append(self.history_, self._step(data) / len(corpus))
+            yield iteration
+            if iteration > 1 and abs(self.history_[-1] - self.history_[-2]) < self.settings.tolerance:
+                return
+
+    def _step(self, data: Any) -> float:
+        objective, statistics = self._expect(data)
+        self._maximize(statistics)
+        return objective
+
+    @abstractmethod
+    def _start(self, corpus: Corpus, random: np.random.Generator) -> Any:
+        """Set the first parameters, and return the training data in the form that `_expect` reads."""
+
+    @abstractmethod
+    def _expect(self, data: Any) -> tuple[float, Any]:
+        """The objective under the present parameters, and the expected counts."""
+
+    @abstractmethod
+    def _maximize(self, statistics: Any) -> None: ...

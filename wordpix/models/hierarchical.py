@@ -1,0 +1,195 @@
+"""The hierarchical family of sections 3.1 and 5, named topology-coupling-weights.
+
+A picture picks a cluster, which is a path through a tree of nodes; `linear` has a single path.
+Each blob is emitted by a level of that path. Words are emitted independently of the blobs (I,
+equations 1 and 2), by the levels that emitted the blobs (D, equation 5), or in pairs with them
+(C, equation 6). Level weights belong to the picture (0), to the picture and the cluster (1), or to
+the cluster (2; D-2 has one set for all).
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from wordpix.corpus import Corpus
+from wordpix.errors import InputError
+from wordpix.models.blocks import Block, make_blocks
+from wordpix.models.matching import match
+from wordpix.models.nodes import Counts, NodeModel, NodeSettings, choose, make_paths, positive_weights
+from wordpix.models.posteriors import Posteriors, infer
+
+
+class HierarchicalSettings(NodeSettings):
+    nodes: int = Field(500, ge=1)  # of the linear topology
+    levels: int = Field(9, ge=1)  # of a tree; with 1 it has no root, only `branching` clusters
+    branching: int = Field(2, ge=1)
+    start_subsets: int = Field(5, ge=0)
+    start_share: float = Field(0.5, gt=0, le=1)
+    start_iterations: int = Field(2, ge=1)
+    fit_power: float = Field(1.0, gt=0, le=1)  # tempering: blob densities are raised to this
+    predict_power: float = Field(1.0, gt=0, le=1)
+    null_prior: float | None = Field(None, gt=0, lt=1)  # C models: the prior mean of p(NULL | node)
+    null_strength: float = Field(1000.0, ge=0)  # that prior's weight, in regions a node
+
+
+@dataclass
+class Training:
+    blocks: list[Block]
+    own_weights: np.ndarray | None  # (pictures, levels, clusters or 1), unless they are the clusters'
+
+
+class Hierarchical(NodeModel):
+    settings_type = HierarchicalSettings
+    region_rules = ("region-only", "region-cluster")
+    picture_rules = ("ave-vert", "doc-vert")
+
+    def __init__(self, name: str, **settings: Any) -> None:
+        super().__init__(name, **settings)
+        self.topology, self.coupling, self.weighting = name.split("-")
+        self._labels: np.ndarray | None = None
+        self._null = self.settings.null_prior is not None
+        if self._null and self.coupling != "C":
+            raise InputError(f"null_prior is for the C models, which pair words with regions, not {name}")
+        if self.topology == "binary" and self.settings.branching ** (self.settings.levels - 1) > 2**16:
+            raise InputError(f"{name}: these levels and branching give more than 65,536 clusters")
+
+    def fit_labelled(self, corpus: Corpus, region_words: np.ndarray) -> Self:
+        """Fit, knowing some regions' words (section 8): (blobs,) positions in the vocabulary, or -1."""
+        labels = np.asarray(region_words, np.int64)
+        if labels.shape != (len(corpus.blobs),) or labels.max(initial=-1) >= len(corpus.vocabulary):
+            raise InputError("region_words needs a position in the vocabulary, or -1, for each blob")
+        self._labels = labels
+        try:
+            return self.fit(corpus)
+        finally:
+            self._labels = None
+
+    def predict_nodes(self, corpus: Corpus) -> np.ndarray:
+        """(blobs, nodes) p(node | b)."""
+        rule = self._checked_rule(corpus, None, self.region_rules)
+        return np.vstack([nodes for _, nodes in self._region_nodes(corpus, rule)])
+
+    def _start(self, corpus: Corpus, random: np.random.Generator) -> Training:
+        settings = self.settings
+        widths = [settings.branching**level for level in range(settings.levels)]
+        if self.topology == "linear":
+            widths = [1] * settings.nodes
+        elif settings.levels == 1:
+            widths = [settings.branching]
+        encoded = self._start_nodes(corpus, make_paths(widths), random)
+        if self._null:
+            self._add_null_word(np.full(self.nodes, settings.null_prior))
+        self.most_blobs_ = int(corpus.blob_counts.max())
+        most = self.most_blobs_, int(corpus.word_counts.max())
+
+        def on(pictures: np.ndarray | None) -> Training:
+            shape = len(corpus), len(widths), widths[-1] if self.weighting == "1" else 1
+            own = None if self.weighting == "2" else np.full(shape, 1 / len(widths), np.float32)
+            return Training(make_blocks(corpus, encoded, self.nodes, most, pictures, self._labels), own)
+
+        for _ in range(settings.start_subsets):
+            subset = on(random.permutation(len(corpus))[: int(np.ceil(settings.start_share * len(corpus)))])
+            for _ in range(settings.start_iterations):
+                self._step(subset)
+        return on(None)
+
+    def _expect(self, data: Training) -> tuple[float, Counts]:
+        counts = self._no_counts()
+        densities_of = self.emission.densities(self.blob_table_, self.settings.fit_power)
+        word_table, log_priors = self.word_table_.astype(np.float32), np.log(self.cluster_weights_)[None]
+        for block in data.blocks:
+            densities, scales = densities_of(block.encoded)
+            weights = self.level_weights_[None] if data.own_weights is None else data.own_weights[block.pictures]
+            items = block.items
+            if self.coupling == "C":
+                on_nodes = self._on_nodes(weights * self.cluster_weights_.astype(np.float32))
+                items = match(block, densities, word_table, on_nodes, self._null)
+            dependent = self.coupling == "D"
+            found = infer(items, densities, word_table, self.paths_, weights, log_priors, dependent, counts.words)
+            scale = np.dot(items.exponents * (items.blobs >= 0), scales[items.blobs].astype(np.float64))
+            self._count(counts, block, found, scale)
+            if data.own_weights is not None:
+                # Only this picture's E step reads its weights, so their M step need not wait.
+                own = found.levels if self.weighting == "1" else _over_clusters(found)[:, :, None]
+                data.own_weights[block.pictures] = positive_weights(own, axis=1)
+        return counts.objective, counts
+
+    def _maximize(self, counts: Counts) -> None:
+        if self.coupling + self.weighting == "D2":
+            counts.levels[:] = counts.levels.sum(axis=1, keepdims=True)
+        if not self._null:
+            super()._maximize(counts)
+            return
+        nulls, totals, strength = counts.words[-1], counts.words.sum(axis=0), self.settings.null_strength + 1e-9
+        self.null_share_ = float(nulls.sum() / max(totals.sum(), 1e-9))
+        counts.words, self.word_table_ = counts.words[:-1], self.word_table_[:-1] / (1 - self.word_table_[-1])
+        super()._maximize(counts)
+        self._add_null_word((nulls + strength * self.settings.null_prior) / (totals + strength))
+
+    def _add_null_word(self, chances: np.ndarray) -> None:
+        chances = chances.clip(1e-4, 1 - 1e-4)
+        self.word_table_ = np.vstack([self.word_table_ * (1 - chances), chances])
+
+    def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
+        words = self._real_words().T
+        return np.vstack([nodes @ words for _, nodes in self._region_nodes(corpus, rule)])
+
+    def _predict_words(self, corpus: Corpus, rule: str) -> np.ndarray:
+        if rule in self.region_rules:
+            parts = [np.add.reduceat(nodes, b.blob_offsets[:-1]) for b, nodes in self._region_nodes(corpus, rule)]
+        else:
+            parts = [self._picture_nodes(*block, rule) for block in self._unseen(corpus)]
+        words = self._real_words().T
+        return np.vstack([nodes @ words for nodes in parts])
+
+    def _region_nodes(self, corpus: Corpus, rule: str) -> Iterator[tuple[Block, np.ndarray]]:
+        """Equation 4: each block with its p(node | b), as (blobs, nodes)."""
+        overall = np.maximum(self.node_weights(), 1e-14).astype(np.float32)
+        for block, densities in self._unseen(corpus):
+            if rule == "region-only":
+                densities *= overall
+            else:
+                cells = self._cluster_posteriors(block, densities)[:, None] * self.level_weights_.astype(np.float32)
+                densities *= np.repeat(self._on_nodes(cells), np.diff(block.blob_offsets), axis=0)
+            totals = densities.sum(axis=1, keepdims=True)
+            densities *= densities > totals * 1e-12
+            yield block, np.divide(densities, totals, out=densities)
+
+    def _picture_nodes(self, block: Block, densities: np.ndarray, rule: str) -> np.ndarray:
+        """Equation 3: (pictures, nodes) the chance that each node emits a word."""
+        weights = self.level_weights_[None].astype(np.float32)
+        found = self._given_blobs(block, densities, weights)
+        if rule == "doc-vert":
+            weights = positive_weights(found.levels, axis=1)
+            found = self._given_blobs(block, densities, weights)
+        return self._on_nodes(weights * found.clusters[:, None])
+
+    def _cluster_posteriors(self, block: Block, densities: np.ndarray) -> np.ndarray:
+        return self._given_blobs(block, densities, self.level_weights_[None]).clusters
+
+    def _given_blobs(self, block: Block, densities: np.ndarray, weights: np.ndarray) -> Posteriors:
+        no_words, log_priors = densities[:0], np.log(self.cluster_weights_)[None]
+        return infer(block.items, densities, no_words, self.paths_, weights, log_priors)
+
+    def _unseen(self, corpus: Corpus, *_: Any) -> Iterator[tuple[Block, np.ndarray]]:
+        return super()._unseen(corpus, self.most_blobs_, self.settings.predict_power)
+
+    def _draw_levels(
+        self, clusters: np.ndarray, blobs: int, words: int, random: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        if self.weighting != "2":
+            raise InputError(f"{self.name} is not generative: its level weights belong to training pictures")
+        levels = choose(self.level_weights_.T, np.repeat(clusters[:, None], blobs + words, axis=1), random)
+        if self.coupling == "I":
+            return levels[:, :blobs], levels[:, blobs:]
+        # The level that emitted a blob is a draw from p(l | b, c), so a random blob's is one from p(l | B, c).
+        shape = len(clusters), words
+        partners = random.integers(blobs, size=shape) if self.coupling == "D" else np.indices(shape)[1] % blobs
+        return levels[:, :blobs], np.take_along_axis(levels, partners, axis=1)
+
+
+def _over_clusters(found: Posteriors) -> np.ndarray:
+    return np.einsum("dlc,dc->dl", found.levels, found.clusters)

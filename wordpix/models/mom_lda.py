@@ -1,0 +1,113 @@
+"""The mixture of multi-modal LDA (section 3.2), by variational EM.
+
+A picture picks a cluster c, then factor weights from Dirichlet(alpha_c). Each word and each blob
+picks a factor by those weights, and is emitted by that factor of that cluster.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+
+from wordpix.corpus import Corpus
+from wordpix.models.blocks import Block, make_blocks
+from wordpix.models.dirichlet import expected_logs_and_divergences, fit_dirichlet
+from wordpix.models.nodes import Counts, NodeModel, NodeSettings, choose, make_paths
+from wordpix.models.posteriors import Posteriors, infer
+
+_PREDICTION_ROUNDS = 8
+
+
+class MomLdaSettings(NodeSettings):
+    iterations: int = Field(200, ge=0)
+    tolerance: float = Field(0.05, ge=0)
+    clusters: int = Field(50, ge=1)
+    factors: int = Field(10, ge=1)
+
+
+@dataclass
+class Training:
+    blocks: list[Block]
+    # (pictures, factors, clusters) gamma - alpha. Kept between iterations, so the bound cannot fall.
+    factor_counts: np.ndarray
+
+
+class MomLda(NodeModel):
+    """`alpha_` is (factors, clusters), and `history_` the variational bound."""
+
+    settings_type = MomLdaSettings
+    region_rules = ("region-cluster",)
+
+    def _start(self, corpus: Corpus, random: np.random.Generator) -> Training:
+        encoded = self._start_nodes(corpus, make_paths([self.settings.clusters] * self.settings.factors), random)
+        self.alpha_ = np.ones(self.paths_.shape)
+        sizes = corpus.blob_counts + corpus.word_counts
+        return Training(make_blocks(corpus, encoded, self.nodes), self._even_counts(sizes))
+
+    def _expect(self, data: Training) -> tuple[float, tuple[Counts, np.ndarray]]:
+        counts, log_weights = self._no_counts(), np.zeros_like(self.alpha_)
+        densities_of, word_table = self.emission.densities(self.blob_table_), self._real_words()
+        for block in data.blocks:
+            densities, scales = densities_of(block.encoded)
+            found, logs = self._update(block, densities, word_table, data.factor_counts[block.pictures], counts.words)
+            self._count(counts, block, found, scales.sum(dtype=np.float64))
+            log_weights += np.einsum("dlc,dc->lc", logs, found.clusters)
+            data.factor_counts[block.pictures] = found.levels
+        return counts.objective, (counts, log_weights)
+
+    def _maximize(self, statistics: tuple[Counts, np.ndarray]) -> None:  # type: ignore[override]
+        counts, log_weights = statistics
+        super()._maximize(counts)
+        used = counts.clusters > 1e-6
+        self.alpha_[:, used] = fit_dirichlet(self.alpha_[:, used], log_weights[:, used] / counts.clusters[used])
+
+    def _update(
+        self,
+        block: Block,
+        densities: np.ndarray,
+        word_table: np.ndarray,
+        factor_counts: np.ndarray,
+        word_counts: np.ndarray | None = None,
+    ) -> tuple[Posteriors, np.ndarray]:
+        """The best factors and clusters for gamma = alpha + `factor_counts`, and E[log theta]."""
+        logs, divergences = expected_logs_and_divergences(self.alpha_, factor_counts)
+        log_priors = np.log(self.cluster_weights_) - divergences
+        return infer(block.items, densities, word_table, self.paths_, np.exp(logs), log_priors, False, word_counts), logs
+
+    def _given_blobs(self, block: Block, densities: np.ndarray) -> Posteriors:
+        factor_counts = self._even_counts(np.diff(block.blob_offsets))
+        for _ in range(_PREDICTION_ROUNDS):
+            found, _ = self._update(block, densities, densities[:0], factor_counts)
+            factor_counts = found.levels
+        return found
+
+    def _cluster_posteriors(self, block: Block, densities: np.ndarray) -> np.ndarray:
+        return self._given_blobs(block, densities).clusters
+
+    def _picture_nodes(self, block: Block, densities: np.ndarray) -> np.ndarray:
+        found = self._given_blobs(block, densities)
+        gamma = self.alpha_ + found.levels
+        return self._on_nodes(gamma / gamma.sum(axis=1, keepdims=True) * found.clusters[:, None])
+
+    def _predict_words(self, corpus: Corpus, rule: str) -> np.ndarray:
+        return np.vstack([self._picture_nodes(*block) @ self.word_table_.T for block in self._unseen(corpus)])
+
+    def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
+        """Equation 4, with the picture's posterior over clusters and factors."""
+        parts = [
+            np.repeat(self._picture_nodes(block, densities), np.diff(block.blob_offsets), axis=0)
+            * densities
+            @ self.word_table_.T
+            for block, densities in self._unseen(corpus)
+        ]
+        return np.vstack(parts)
+
+    def _even_counts(self, sizes: np.ndarray) -> np.ndarray:
+        return np.tile(sizes[:, None, None].astype(np.float32) / len(self.paths_), self.paths_.shape)
+
+    def _draw_levels(
+        self, clusters: np.ndarray, blobs: int, words: int, random: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        weights = random.gamma(self.alpha_.T[clusters]) + 1e-300
+        factors = choose(weights, np.indices((len(clusters), blobs + words))[0], random)
+        return factors[:, :blobs], factors[:, blobs:]

@@ -1,0 +1,158 @@
+"""What the hierarchical models and MoM-LDA share: clusters of nodes that emit blobs and words."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from pydantic import Field
+
+from wordpix.corpus import Corpus
+from wordpix.models.base import normalized
+from wordpix.models.blocks import Block, make_blocks
+from wordpix.models.em import EMModel, EMSettings
+from wordpix.models.emissions import Gaussians, Tokens, fit_frequencies
+from wordpix.models.posteriors import Posteriors
+from wordpix.models.scaling import fit_scaling, scaled
+from wordpix.models.start import group_pictures, seed_nodes
+
+
+class NodeSettings(EMSettings):
+    variance_floor: float = Field(0.001, gt=0)
+    word_floor: float = Field(0.01, ge=0)  # over the size of the vocabulary; for tokens too
+
+
+@dataclass
+class Counts:
+    blobs: np.ndarray  # as the emission keeps them
+    words: np.ndarray  # (words, nodes)
+    clusters: np.ndarray  # (clusters,)
+    levels: np.ndarray  # (levels, clusters)
+    objective: float = 0.0
+
+
+class NodeModel(EMModel):
+    """Fitted: `paths_` (levels, clusters), `cluster_weights_`, `level_weights_` (levels, clusters),
+    `word_table_` (words, nodes) and `blob_table_` (see `emissions`)."""
+
+    paths_: np.ndarray
+
+    @property
+    def nodes(self) -> int:
+        return int(self.paths_.max()) + 1
+
+    @property
+    def emission(self) -> Gaussians | Tokens:
+        return Gaussians(self.settings.variance_floor) if self.features_ else Tokens(self.settings.word_floor)
+
+    def gaussians(self) -> tuple[np.ndarray, np.ndarray]:
+        """The nodes' means and variances (nodes, features), in the units of the features."""
+        back = np.linalg.pinv(self.axes_)
+        return self.blob_table_[0] @ back + self.centre_, self.blob_table_[1] @ back**2
+
+    def node_weights(self) -> np.ndarray:
+        """(nodes,) the share of all items that each node emits."""
+        return self._on_nodes((self.level_weights_ * self.cluster_weights_)[None])[0]
+
+    def predict_clusters(self, corpus: Corpus) -> np.ndarray:
+        """(pictures, clusters) p(c | B)."""
+        self._checked_rule(corpus, None, self.region_rules)
+        return normalized(np.vstack([self._cluster_posteriors(*block) for block in self._unseen(corpus)]))
+
+    def draw(self, pictures: int, blobs: int = 8, words: int = 3, seed: int = 0) -> Corpus:
+        """Synthetic pictures from a generative model. A word drawn twice for a picture is kept once."""
+        self._check_fitted()
+        random = np.random.default_rng(seed)
+        clusters = random.choice(len(self.cluster_weights_), pictures, p=self.cluster_weights_)
+        levels = self._draw_levels(clusters, blobs, words, random)
+        blob_nodes, word_nodes = (self.paths_[chosen, clusters[:, None]] for chosen in levels)
+        if self.features_:
+            means, variances = self.blob_table_[:, blob_nodes]
+            drawn = random.normal(means, np.sqrt(variances)) @ np.linalg.pinv(self.axes_) + self.centre_
+        else:
+            drawn = self.tokens_[choose(self.blob_table_.T, blob_nodes, random)]
+        named = np.array(self.vocabulary_)[choose(self._real_words().T, word_nodes, random)]
+        return Corpus.from_lists(list(drawn), named.tolist()).with_vocabulary(self.vocabulary_)
+
+    @abstractmethod
+    def _draw_levels(
+        self, clusters: np.ndarray, blobs: int, words: int, random: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The levels that emit the blobs (pictures, blobs) and the words (pictures, words)."""
+
+    @abstractmethod
+    def _cluster_posteriors(self, block: Block, densities: np.ndarray) -> np.ndarray: ...
+
+    def _start_nodes(self, corpus: Corpus, paths: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """Set every parameter but a picture's own, and return the encoded blobs."""
+        if corpus.has_tokens:
+            self.tokens_ = np.unique(corpus.blobs)
+        else:
+            self.centre_, self.axes_ = fit_scaling(corpus.blobs, self.settings.components)
+        encoded = self._encode(corpus)
+        self.paths_ = paths
+        seeds, self.word_table_ = seed_nodes(corpus, paths, group_pictures(corpus, encoded, paths, random), random)
+        self.blob_table_ = self.emission.start(encoded, seeds)
+        self.cluster_weights_ = np.full(paths.shape[1], 1 / paths.shape[1])
+        self.level_weights_ = np.full(paths.shape, 1 / len(paths))
+        return encoded
+
+    def _encode(self, corpus: Corpus) -> np.ndarray:
+        if corpus.has_tokens:
+            return Tokens.encode(corpus.blobs, self.tokens_)
+        return Gaussians.encode(scaled(corpus.blobs, self.centre_, self.axes_))
+
+    def _no_counts(self) -> Counts:
+        tables = self.word_table_, self.cluster_weights_, self.level_weights_
+        return Counts(self.emission.no_counts(self.blob_table_), *map(np.zeros_like, tables))
+
+    def _count(self, counts: Counts, block: Block, found: Posteriors, log_scale: float) -> None:
+        self.emission.count(counts.blobs, block.encoded, found.responsibilities)
+        counts.clusters += found.clusters.sum(axis=0)
+        counts.levels += np.einsum("dlc,dc->lc", found.levels, found.clusters)
+        counts.objective += found.log_likelihoods.sum() + log_scale
+
+    def _maximize(self, counts: Counts) -> None:
+        self.blob_table_ = self.emission.maximize(self.blob_table_, counts.blobs)
+        self.word_table_ = fit_frequencies(self.word_table_, counts.words, self.settings.word_floor)
+        self.cluster_weights_ = positive_weights(counts.clusters, axis=0)
+        self.level_weights_ = positive_weights(counts.levels, axis=0)
+
+    def _real_words(self) -> np.ndarray:
+        """(words, nodes) without a NULL word."""
+        return self.word_table_[: len(self.vocabulary_)].astype(np.float32)
+
+    def _unseen(
+        self, corpus: Corpus, most_blobs: int | None = None, power: float = 1.0
+    ) -> Iterator[tuple[Block, np.ndarray]]:
+        """Blocks of pictures without their words, with their blobs' densities."""
+        bare = replace(corpus, words=corpus.words[:0], word_offsets=np.zeros_like(corpus.word_offsets))
+        densities = self.emission.densities(self.blob_table_, power)
+        for block in make_blocks(bare, self._encode(corpus), self.nodes, (most_blobs, 1) if most_blobs else None):
+            yield block, densities(block.encoded)[0]
+
+    def _on_nodes(self, cells: np.ndarray) -> np.ndarray:
+        """Sum (pictures, levels, clusters) onto (pictures, nodes)."""
+        if self.nodes == self.paths_.size:
+            return cells.reshape(len(cells), -1)
+        widths = self.paths_[:, -1] - self.paths_[:, 0] + 1
+        return np.hstack([cells[:, at].reshape(len(cells), -1, n).sum(axis=1) for at, n in enumerate(widths)])
+
+
+def make_paths(widths: list[int]) -> np.ndarray:
+    """(levels, clusters) for levels of these many nodes. Cluster c passes through node c mod width."""
+    sizes = np.array(widths)[:, None]
+    return sizes.cumsum(axis=0) - sizes + np.arange(widths[-1]) % sizes
+
+
+def positive_weights(counts: np.ndarray, axis: int) -> np.ndarray:
+    """`counts` as shares, none so small that a product with it would leave float32's normal range."""
+    counts = counts + 1e-20
+    return np.maximum(counts / counts.sum(axis=axis, keepdims=True), 1e-10)
+
+
+def choose(tables: np.ndarray, rows: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """For each of `rows`, a column drawn in proportion to that row of `tables`."""
+    edges = normalized(tables).cumsum(axis=1) + np.arange(len(tables))[:, None]
+    found = np.searchsorted(edges.ravel(), rows + random.random(rows.shape)) - rows * tables.shape[1]
+    return found.clip(0, tables.shape[1] - 1)
