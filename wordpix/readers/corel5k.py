@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from wordpix.readers.text import read_numbered_words, read_rows
 from wordpix.vision.album import Album, Picture
 from wordpix.vision.pictures import read_picture
 
@@ -13,14 +14,20 @@ _PARTS = (("train", "training_label", "train"), ("heldout", "test_label", "test"
 
 
 def read_corel5k(folder: Path) -> Album:
-    vocabulary = (folder / "labels/words").read_text("utf-8").split()
+    """A picture's group is its CD, and its part that of the standard benchmark."""
+    vocabulary = read_numbered_words(folder / "labels/words")
+
+    def parse(line: str) -> tuple[int, tuple[str, ...]]:
+        picture, *words = map(int, line.split())
+        return picture, tuple(vocabulary[word] for word in words)
+
     pictures = []
     for part, labels, subfolder in _PARTS:
-        for line in (folder / "labels" / labels).read_text("utf-8").splitlines():
-            name, *numbers = line.split()
-            words = tuple(vocabulary[int(number) - 1] for number in numbers)
-            load = partial(_without_border, folder / "db" / subfolder / f"{name}.jpeg")
-            pictures.append(Picture(name, words, load, group=str(int(name) // 1000), part=part))
+        for number, words in read_rows(
+            folder / "labels" / labels, parse, "a picture number and word numbers"
+        ):
+            load = partial(_without_border, folder / "db" / subfolder / f"{number}.jpeg")
+            pictures.append(Picture(str(number), words, load, group=str(number // 1000), part=part))
     return Album(tuple(pictures))
 
 

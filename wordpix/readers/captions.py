@@ -1,0 +1,30 @@
+"""Keywords from free text, by TextBlob's lexicon tagger, which needs no download."""
+
+import re
+import unicodedata
+
+from wordpix.errors import InputError
+from wordpix.readers.definition import WordKind
+
+_TAGS = {"nouns": ("NN", "NNS", "NNP", "NNPS"), "adjectives": ("JJ",)}
+# Letters with inner hyphens and apostrophes, less a possessive ending.
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+|'(?!s\b)[^\W\d_]+)*")
+
+
+def tagged_words(text: str, kind: WordKind) -> tuple[str, ...]:
+    """The English nouns (in the singular) or adjectives of `text`: in lower case, in order, each once."""
+    try:
+        from textblob.en import lexicon, parser
+        from textblob.en.inflect import singularize
+    except ImportError:
+        raise InputError("reading captions needs TextBlob: pip install textblob") from None
+    tokens = _WORD.findall(unicodedata.normalize("NFC", text).lower().replace("’", "'"))
+    words = []
+    for word, tag in parser.find_tags([token for token in tokens if len(token) > 1 and "'" not in token]):
+        if "-" in word and word not in lexicon and lexicon.get(word.rpartition("-")[2]) in ("NN", "NNS"):
+            tag = "NN"  # the tagger takes every unknown compound, such as "t-shirt", for an adjective
+        if tag in _TAGS[kind]:
+            # The rules alone would also make "clothe" of "clothes".
+            is_plural = tag == "NNS" and lexicon.get(singularize(word)) in ("NN", "JJ", "VB")
+            words.append(singularize(word) if is_plural else word)
+    return tuple(dict.fromkeys(words))

@@ -1,0 +1,40 @@
+"""Flickr8k: photographs with five captions each (Hodosh, Young and Hockenmaier)."""
+
+from collections import defaultdict
+from glob import glob
+from pathlib import Path
+
+from wordpix.errors import InputError
+from wordpix.readers.captions import tagged_words
+from wordpix.readers.definition import WordKind
+from wordpix.readers.folder import picture_at
+from wordpix.readers.text import read_rows
+from wordpix.vision.album import Album
+
+CAPTIONS = "Flickr8k.token.txt"
+UNPUBLISHED = "2258277193_586949ec62.jpg.1"  # has captions, but no picture
+
+
+def read_flickr8k(folder: Path, kind: WordKind) -> Album:
+    """The caption file and the pictures may lie anywhere under `folder`."""
+    # Unlike Path.glob, this follows links to folders.
+    files = {Path(name).name: folder / name for name in sorted(glob("**", root_dir=folder, recursive=True))}
+    if CAPTIONS not in files:
+        raise InputError(f"{CAPTIONS} is not under {folder}: unpack Flickr8k_text.zip there")
+    captions = defaultdict(list)
+    for name, text in read_rows(files[CAPTIONS], _caption, "a name such as 1.jpg#0, a tab and a caption"):
+        captions[name].append(text)
+    captions.pop(UNPUBLISHED, None)
+    if missing := sorted(captions.keys() - files.keys()):
+        raise InputError(
+            f"{len(missing)} of the {len(captions)} pictures in {CAPTIONS}, such as {missing[0]}, "
+            f"are not under {folder}: unpack Flickr8k_Dataset.zip there"
+        )
+    words = {name: tagged_words(" ".join(texts), kind) for name, texts in captions.items()}
+    return Album(tuple(picture_at(files[name], name, words[name]) for name in sorted(words)))
+
+
+def _caption(line: str) -> tuple[str, str]:
+    key, text = line.split(maxsplit=1)
+    name, _ = key.split("#")
+    return name, text
