@@ -1,0 +1,61 @@
+# The Python that creates .venv: `make demo PYTHON=python3.12` chooses another.
+PYTHON ?= python3
+
+# An activated conda environment made from environment.yml takes the place of .venv.
+CONDA := $(shell [ -n "$$CONDA_PREFIX" ] && [ -x "$$CONDA_PREFIX/bin/wordpix" ] && echo "$$CONDA_PREFIX")
+ENVIRONMENT := $(or $(CONDA),$(CURDIR)/.venv)
+export PATH := $(ENVIRONMENT)/bin:$(PATH)
+RUN := "$(ENVIRONMENT)/bin/python" -m
+# By content, not by date, so that switching branches installs nothing.
+FINGERPRINT := { pwd -P; cat requirements.lock pyproject.toml; } | cksum
+
+.PHONY: help demo test study lab bench notebooks lint lock setup install
+.NOTPARALLEL:
+
+help:
+	@sed -n 's/^\([a-z]*\):.*## /make \1:/p' Makefile | awk -F: '{printf "%-16s%s\n", $$1, $$2}'
+
+demo: setup ## recompute every experiment on the synthetic scenes, offline
+	@$(RUN) wordpix.study.plan demo
+	@$(RUN) wordpix.study.headline scenes
+
+study: setup ## bring up to date every listed collection that is here or can be downloaded
+	@$(RUN) wordpix.study.plan study
+
+test: setup ## run the tests, and check the notebooks against their saved outputs
+	@$(RUN) wordpix.study.plan test
+	@$(RUN) pytest tests
+	@$(RUN) pytest --nbval --nbval-current-env notebooks
+
+lint: setup ## run ruff and mypy
+	@$(RUN) ruff check
+	@$(RUN) mypy
+
+lab: setup ## open the notebooks in JupyterLab
+	@$(RUN) jupyterlab
+
+notebooks: setup ## renew the outputs saved in notebooks/
+	@$(RUN) wordpix.study.plan test
+	@$(RUN) wordpix.study.notebooks refresh
+
+bench: setup ## time the costly steps
+	@$(RUN) benchmarks
+
+lock: ## pin pyproject.toml's dependencies in requirements.lock, keeping what fits (needs uv)
+	echo setuptools | uv pip compile pyproject.toml - --extra dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock
+
+setup: ## only create .venv, as the other targets do first
+ifeq ($(CONDA),)
+	@$(FINGERPRINT) | cmp -s - .venv/wordpix-installed || $(MAKE) --no-print-directory install
+endif
+	@[ ! -d ../shared/data ] || (cd ../shared/data && pwd -P) > "$(ENVIRONMENT)/wordpix-data"
+
+install:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+		|| { echo "Python 3.11 or newer is needed: name it, as in make PYTHON=python3.12 demo" >&2; exit 1; }
+	@[ -x .venv/bin/pip ] || $(PYTHON) -m venv .venv
+	@echo "Installing requirements.lock into .venv, which takes a few minutes the first time."
+	@.venv/bin/python -m pip install --quiet --no-deps --requirement requirements.lock
+	@.venv/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	@$(FINGERPRINT) > .venv/wordpix-installed

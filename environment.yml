@@ -1,0 +1,39 @@
+# conda env create -f environment.yml && conda activate wordpix
+# make then uses this environment instead of .venv. Only requirements.lock pins exact versions.
+name: wordpix
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - defusedxml
+  - distributed
+  - dvc
+  - hypothesis
+  - joblib>=1.4
+  - jupyterlab
+  - matplotlib-base
+  - mypy
+  - nbval
+  - nltk
+  - numba>=0.60
+  - numpy>=2
+  - pandas
+  - papermill
+  - pillow>=11
+  - pillow-heif
+  - platformdirs
+  - pydantic>=2
+  - pytest
+  - ruamel.yaml
+  - ruff
+  - scikit-image
+  - scikit-learn>=1.4
+  - scipy
+  - textblob
+  - threadpoolctl
+  - tqdm
+  - typer
+  - pip
+  - pip:
+      - --editable .[dev]
