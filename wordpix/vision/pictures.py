@@ -1,0 +1,90 @@
+"""Picture files as upright sRGB pixels, however they were saved."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, ImageCms, ImageOps
+
+from wordpix.errors import InputError
+
+pillow_heif.register_heif_opener()
+
+SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp", ".gif")
+MAX_PIXELS = 120_000_000
+_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "HEIF", "BMP", "GIF")
+
+
+def read_picture(path: str | Path) -> np.ndarray:
+    """(height, width, 3) uint8, upright and in sRGB. What is transparent is shown over white."""
+    with _opened(path) as image:
+        ImageOps.exif_transpose(image, in_place=True)
+        return np.array(_srgb(image))
+
+
+def read_mask(path: str | Path, picture_path: str | Path) -> np.ndarray:
+    """(height, width) integers, turned so that they lie over `read_picture(picture_path)`.
+
+    A mask without an orientation of its own is taken to follow the picture's stored pixels,
+    unless its shape shows that it was drawn on the upright picture.
+    """
+    with _opened(picture_path) as picture:
+        # The HEIF decoder turns the picture itself, and the TIFF decoder reports the upright size.
+        turn = picture.info.get("original_orientation") or _orientation(picture)
+        picture.load()
+        shape = ImageOps.exif_transpose(picture).size[::-1]
+    with _opened(path) as image:
+        turn = 1 if _orientation(image) != 1 else turn
+        mask = np.asarray(ImageOps.exif_transpose(image))
+    if mask.ndim != 2 or mask.dtype.kind == "f":
+        raise InputError(f"{path} must hold one whole number a pixel: save it as a grey or palette PNG")
+    turned = mask.T if turn >= 5 else mask
+    turned = turned[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
+    for candidate in (turned, mask):
+        if candidate.shape == shape:
+            return candidate.astype(np.int32)
+    raise InputError(
+        f"{path} is {mask.shape[1]} x {mask.shape[0]} pixels, but its picture is {shape[1]} x {shape[0]}"
+    )
+
+
+@contextmanager
+def _opened(path: str | Path) -> Iterator[Image.Image]:
+    """Whatever goes wrong while the file is decoded becomes an error that names it."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            yield image
+    except Image.DecompressionBombError:
+        raise InputError(f"{path} is past the limit of {MAX_PIXELS:,} pixels: save a smaller copy") from None
+    except FileNotFoundError:
+        raise InputError(f"{path} is missing") from None
+    except Image.UnidentifiedImageError:
+        raise InputError(f"{path} is damaged, or is none of {', '.join(_FORMATS)}") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, ImageCms.PyCMSError) as error:
+        raise InputError(f"{path} cannot be read: {str(error).strip()}") from None
+
+
+def _orientation(image: Image.Image) -> int:
+    value = image.getexif().get(ExifTags.Base.Orientation)
+    return value if value in range(1, 9) else 1
+
+
+def _srgb(image: Image.Image) -> Image.Image:
+    profile = image.info.get("icc_profile")
+    if image.mode[0] in "IF":  # Pillow's own conversion would clip these at 255
+        white = 1 if image.mode == "F" else 65535
+        image = Image.fromarray(np.rint(np.clip(np.asarray(image) / white, 0, 1) * 255).astype(np.uint8))
+    alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
+    if profile and image.mode != "LAB":
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        mode = {"GRAY": "L", "CMYK": "CMYK"}.get(source.profile.xcolor_space.strip(), "RGB")
+        transform = ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
+        image = transform.apply(image.convert(mode))
+    image = image.convert("RGB")
+    return image if alpha is None else Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
