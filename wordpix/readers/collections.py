@@ -5,8 +5,6 @@ from wordpix.readers.authors import read_authors
 from wordpix.readers.corel5k import read_corel5k
 from wordpix.readers.corel16k import read_corel16k
 from wordpix.readers.definition import Definition
-from wordpix.readers.flickr8k import read_flickr8k
-from wordpix.readers.folder import read_folder
 from wordpix.readers.saiapr import read_saiapr
 from wordpix.readers.scenes import scene_album
 from wordpix.readers.siftflow import read_siftflow
@@ -29,10 +27,14 @@ def open_collection(definition: Definition) -> Corpus | Album:
         case "saiapr":
             return read_saiapr(folder)
         case "flickr8k":
+            from wordpix.readers.flickr8k import read_flickr8k
+
             return read_flickr8k(folder, definition.captions or "adjectives")
         case "authors":
             return read_authors(folder)
         case "folder":
+            from wordpix.readers.folder import read_folder
+
             keywords = resolve(definition.keywords, folder) if definition.keywords else None
             masks = resolve(definition.masks, folder) if definition.masks else None
             return read_folder(folder, keywords, masks, definition.captions, definition.encoding)

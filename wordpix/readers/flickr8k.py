@@ -1,15 +1,16 @@
 """Flickr8k: photographs with five captions each (Hodosh, Young and Hockenmaier)."""
 
 from collections import defaultdict
+from functools import partial
 from glob import glob
 from pathlib import Path
 
 from wordpix.errors import InputError
 from wordpix.readers.captions import tagged_words
 from wordpix.readers.definition import WordKind
-from wordpix.readers.folder import picture_at
 from wordpix.readers.text import read_rows
-from wordpix.vision.album import Album
+from wordpix.vision.album import Album, Picture
+from wordpix.vision.pictures import read_picture
 
 CAPTIONS = "Flickr8k.token.txt"
 UNPUBLISHED = "2258277193_586949ec62.jpg.1"  # has captions, but no picture
@@ -31,7 +32,7 @@ def read_flickr8k(folder: Path, kind: WordKind) -> Album:
             f"are not under {folder}: unpack Flickr8k_Dataset.zip there"
         )
     words = {name: tagged_words(" ".join(texts), kind) for name, texts in captions.items()}
-    return Album(tuple(picture_at(files[name], name, words[name]) for name in sorted(words)))
+    return Album(tuple(Picture(name, words[name], partial(read_picture, files[name])) for name in sorted(words)))
 
 
 def _caption(line: str) -> tuple[str, str]:
