@@ -9,7 +9,7 @@ from wordpix.errors import InputError
 from wordpix.jobs import run_jobs
 from wordpix.vision.album import Album, Picture
 from wordpix.vision.features import describe_planes
-from wordpix.vision.planes import make_planes
+from wordpix.vision.planes import Planes, make_planes
 from wordpix.vision.regions import segment, segment_planes
 from wordpix.vision.settings import RegionSettings
 
@@ -62,6 +62,21 @@ def region_labels(rgb: np.ndarray, settings: RegionSettings) -> np.ndarray:
     return segment(rgb, settings.parts)
 
 
+def describe_picture(
+    rgb: np.ndarray, labels: np.ndarray, settings: RegionSettings, planes: Planes | None = None
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """The blobs, any deep features last, and with those a vector for the whole picture."""
+    columns, whole = [], None
+    if classic := [group for group in settings.features if group != "deep"]:
+        columns.append(describe_planes(planes or make_planes(rgb), labels, settings.keep, classic))
+    if "deep" in settings.features:
+        from wordpix.vision.deep import describe_deep
+
+        blobs, whole = describe_deep(rgb, labels, settings.keep)
+        columns.append(blobs)
+    return np.hstack(columns, dtype=np.float32), whole
+
+
 def overlaps(labels: np.ndarray, mask: np.ndarray, words: int) -> np.ndarray:
     """(regions, words) the share of the picture that is in the region and has the word."""
     pairs = labels.astype(np.int64) * (words + 1) + mask
@@ -88,15 +103,9 @@ def _extract_picture(picture: Picture, settings: RegionSettings, words: int) -> 
     planes = make_planes(rgb)
     labels = segment_planes(planes, settings.parts)
     arrays = {"areas": np.bincount(labels.ravel())[: settings.keep] / labels.size}
-    columns = []
-    if classic := [group for group in settings.features if group != "deep"]:
-        columns.append(describe_planes(planes, labels, settings.keep, classic))
-    if "deep" in settings.features:
-        from wordpix.vision.deep import describe_deep
-
-        blobs, arrays["picture_features"] = describe_deep(rgb, labels, settings.keep)
-        columns.append(blobs)
-    arrays["blobs"] = np.hstack(columns)
+    arrays["blobs"], whole = describe_picture(rgb, labels, settings, planes)
+    if whole is not None:
+        arrays["picture_features"] = whole
     if words:
         mask = picture.load_mask() if picture.load_mask else np.zeros_like(labels)
         if mask.shape != labels.shape:

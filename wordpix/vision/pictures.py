@@ -17,11 +17,14 @@ pillow_heif.register_heif_opener()
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp", ".gif")
 MAX_PIXELS = 120_000_000
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "HEIF", "BMP", "GIF")
+_PROFILE_MODES = {("CMYK", "CMYK"): "CMYK", ("GRAY", "L"): "L", ("GRAY", "LA"): "L"} | {
+    ("RGB", mode): "RGB" for mode in ("RGB", "RGBA", "P", "PA", "L", "LA")
+}
 
 
 def read_picture(path: str | Path) -> np.ndarray:
     """(height, width, 3) uint8, upright and in sRGB. What is transparent is shown over white."""
-    with _opened(path) as image:
+    with open_picture(path) as image:
         ImageOps.exif_transpose(image, in_place=True)
         return np.array(_srgb(image))
 
@@ -32,12 +35,12 @@ def read_mask(path: str | Path, picture_path: str | Path) -> np.ndarray:
     A mask without an orientation of its own is taken to follow the picture's stored pixels,
     unless its shape shows that it was drawn on the upright picture.
     """
-    with _opened(picture_path) as picture:
-        # The HEIF decoder turns the picture itself, and the TIFF decoder reports the upright size.
+    with open_picture(picture_path) as picture:
+        # The HEIF and TIFF decoders turn the picture themselves.
         turn = picture.info.get("original_orientation") or _orientation(picture)
-        picture.load()
-        shape = ImageOps.exif_transpose(picture).size[::-1]
-    with _opened(path) as image:
+        sideways = turn >= 5 and picture.format not in ("HEIF", "TIFF")
+        shape = picture.size if sideways else picture.size[::-1]
+    with open_picture(path) as image:
         turn = 1 if _orientation(image) != 1 else turn
         mask = np.asarray(ImageOps.exif_transpose(image))
     if mask.ndim != 2 or mask.dtype.kind == "f":
@@ -53,13 +56,15 @@ def read_mask(path: str | Path, picture_path: str | Path) -> np.ndarray:
 
 
 @contextmanager
-def _opened(path: str | Path) -> Iterator[Image.Image]:
-    """Whatever goes wrong while the file is decoded becomes an error that names it."""
+def open_picture(path: str | Path) -> Iterator[Image.Image]:
+    """The picture, not yet decoded. Whatever goes wrong in the block becomes an error that names it."""
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             yield image
+    except InputError:
+        raise
     except Image.DecompressionBombError:
         raise InputError(f"{path} is past the limit of {MAX_PIXELS:,} pixels: save a smaller copy") from None
     except FileNotFoundError:
@@ -81,10 +86,11 @@ def _srgb(image: Image.Image) -> Image.Image:
         white = 1 if image.mode == "F" else 65535
         image = Image.fromarray(np.rint(np.clip(np.asarray(image) / white, 0, 1) * 255).astype(np.uint8))
     alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
-    if profile and image.mode != "LAB":
+    if profile:
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        mode = {"GRAY": "L", "CMYK": "CMYK"}.get(source.profile.xcolor_space.strip(), "RGB")
-        transform = ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
-        image = transform.apply(image.convert(mode))
+        mode = _PROFILE_MODES.get((source.profile.xcolor_space.strip(), image.mode))
+        if mode:  # a conversion may leave behind the profile of another colour space
+            transform = ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
+            image = transform.apply(image.convert(mode))
     image = image.convert("RGB")
     return image if alpha is None else Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
