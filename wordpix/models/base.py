@@ -97,7 +97,9 @@ class Model(ABC):
         if not len(corpus):
             raise InputError("cannot predict for an empty corpus")
         if _feature_count(corpus) != self.features_:
-            fitted, given = (f"{n} features" if n else "tokens" for n in (self.features_, _feature_count(corpus)))
+            fitted, given = (
+                f"{n} features" if n else "tokens" for n in (self.features_, _feature_count(corpus))
+            )
             raise InputError(f"{self.name} was fitted to {fitted}, but these blobs have {given}")
         if rule is not None and rule not in rules:
             raise InputError(f"inference for {self.name} is one of {', '.join(rules)}, not {rule!r}")

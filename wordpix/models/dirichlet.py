@@ -44,7 +44,9 @@ def _digamma_and_gammaln(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @numba.njit(cache=True, fastmath=True, error_model="numpy")
-def _series(x: np.ndarray, logs: np.ndarray, rising: np.ndarray, psi: np.ndarray, log_gamma: np.ndarray) -> None:
+def _series(
+    x: np.ndarray, logs: np.ndarray, rising: np.ndarray, psi: np.ndarray, log_gamma: np.ndarray
+) -> None:
     for i in range(len(x)):
         product, derivative = 1.0, 0.0
         for k in range(_SHIFT):
@@ -53,6 +55,11 @@ def _series(x: np.ndarray, logs: np.ndarray, rising: np.ndarray, psi: np.ndarray
         inverse = 1 / z
         square = inverse * inverse
         rising[i] = product
-        psi[i] = logs[i] - inverse / 2 - square * (1 / 12 - square * (1 / 120 - square / 252)) - derivative / product
+        psi[i] = (
+            logs[i]
+            - inverse / 2
+            - square * (1 / 12 - square * (1 / 120 - square / 252))
+            - derivative / product
+        )
         tail = inverse * (1 / 12 - square * (1 / 360 - square / 1260))
         log_gamma[i] = (z - 0.5) * logs[i] - z + 0.5 * np.log(2 * np.pi) + tail

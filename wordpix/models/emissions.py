@@ -46,8 +46,9 @@ class Gaussians:
 
         def of(encoded: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             logs = encoded @ coefficients
-            scales = _rescale(logs)
-            return np.exp(logs, out=logs), scales
+            largest = logs.max(axis=1)
+            _exponentiate(logs, largest)
+            return logs, largest - _LARGEST
 
         return of
 
@@ -108,20 +109,20 @@ def fit_frequencies(table: np.ndarray, counts: np.ndarray, floor: float) -> np.n
     return np.where(mass > _EMPTY, normalized(fitted, axis=0), table)
 
 
-@numba.njit(cache=True, fastmath=True)
-def _rescale(logs: np.ndarray) -> np.ndarray:
-    scales = np.empty(len(logs), np.float32)
+@numba.njit(cache=True, fastmath={"contract", "nnan", "ninf", "nsz"})
+def _exponentiate(logs: np.ndarray, largest: np.ndarray) -> None:
+    """Rescale, clip and exponentiate in one vectorised pass, as 2^whole times a series in the rest."""
+    single = np.float32
     for i in range(len(logs)):
-        row = logs[i]
-        largest = row[0]
+        row, top = logs[i], largest[i]
         for n in range(len(row)):
-            largest = row[n] if row[n] > largest else largest
-        for n in range(len(row)):
-            gap = row[n] - largest
-            row[n] = gap if gap > _LEAST - _LARGEST else _LEAST - _LARGEST
-        row += _LARGEST
-        scales[i] = largest - _LARGEST
-    return scales
+            x = max(row[n] - top + _LARGEST, _LEAST)
+            whole = np.rint(x * single(1 / np.log(2)))
+            rest = x - whole * single(np.log(2))
+            series = single(1 / 720)
+            for factorial in (120, 24, 6, 2, 1, 1):
+                series = series * rest + single(1 / factorial)
+            row[n] = series * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
 
 
 @numba.njit(cache=True, fastmath=True)

@@ -18,8 +18,9 @@ from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.models.blocks import Block, make_blocks
 from wordpix.models.matching import match
-from wordpix.models.nodes import Counts, NodeModel, NodeSettings, choose, make_paths, positive_weights
+from wordpix.models.nodes import Counts, NodeModel, NodeSettings, choose, positive_weights
 from wordpix.models.posteriors import Posteriors, infer
+from wordpix.models.tree import make_paths, sum_onto_nodes
 
 
 class HierarchicalSettings(NodeSettings):
@@ -102,13 +103,17 @@ class Hierarchical(NodeModel):
         word_table, log_priors = self.word_table_.astype(np.float32), np.log(self.cluster_weights_)[None]
         for block in data.blocks:
             densities, scales = densities_of(block.encoded)
-            weights = self.level_weights_[None] if data.own_weights is None else data.own_weights[block.pictures]
+            weights = (
+                self.level_weights_[None] if data.own_weights is None else data.own_weights[block.pictures]
+            )
             items = block.items
             if self.coupling == "C":
-                on_nodes = self._on_nodes(weights * self.cluster_weights_.astype(np.float32))
+                on_nodes = sum_onto_nodes(weights * self.cluster_weights_.astype(np.float32), self.paths_)
                 items = match(block, densities, word_table, on_nodes, self._null)
             dependent = self.coupling == "D"
-            found = infer(items, densities, word_table, self.paths_, weights, log_priors, dependent, counts.words)
+            found = infer(
+                items, densities, word_table, self.paths_, weights, log_priors, dependent, counts.words
+            )
             scale = np.dot(items.exponents * (items.blobs >= 0), scales[items.blobs].astype(np.float64))
             self._count(counts, block, found, scale)
             if data.own_weights is not None:
@@ -123,7 +128,11 @@ class Hierarchical(NodeModel):
         if not self._null:
             super()._maximize(counts)
             return
-        nulls, totals, strength = counts.words[-1], counts.words.sum(axis=0), self.settings.null_strength + 1e-9
+        nulls, totals, strength = (
+            counts.words[-1],
+            counts.words.sum(axis=0),
+            self.settings.null_strength + 1e-9,
+        )
         self.null_share_ = float(nulls.sum() / max(totals.sum(), 1e-9))
         counts.words, self.word_table_ = counts.words[:-1], self.word_table_[:-1] / (1 - self.word_table_[-1])
         super()._maximize(counts)
@@ -139,7 +148,9 @@ class Hierarchical(NodeModel):
 
     def _predict_words(self, corpus: Corpus, rule: str) -> np.ndarray:
         if rule in self.region_rules:
-            parts = [np.add.reduceat(nodes, b.blob_offsets[:-1]) for b, nodes in self._region_nodes(corpus, rule)]
+            parts = [
+                np.add.reduceat(nodes, b.blob_offsets[:-1]) for b, nodes in self._region_nodes(corpus, rule)
+            ]
         else:
             parts = [self._picture_nodes(*block, rule) for block in self._unseen(corpus)]
         words = self._real_words().T
@@ -152,8 +163,12 @@ class Hierarchical(NodeModel):
             if rule == "region-only":
                 densities *= overall
             else:
-                cells = self._cluster_posteriors(block, densities)[:, None] * self.level_weights_.astype(np.float32)
-                densities *= np.repeat(self._on_nodes(cells), np.diff(block.blob_offsets), axis=0)
+                cells = self._cluster_posteriors(block, densities)[:, None] * self.level_weights_.astype(
+                    np.float32
+                )
+                densities *= np.repeat(
+                    sum_onto_nodes(cells, self.paths_), np.diff(block.blob_offsets), axis=0
+                )
             totals = densities.sum(axis=1, keepdims=True)
             densities *= densities > totals * 1e-12
             yield block, np.divide(densities, totals, out=densities)
@@ -165,7 +180,7 @@ class Hierarchical(NodeModel):
         if rule == "doc-vert":
             weights = positive_weights(found.levels, axis=1)
             found = self._given_blobs(block, densities, weights)
-        return self._on_nodes(weights * found.clusters[:, None])
+        return sum_onto_nodes(weights * found.clusters[:, None], self.paths_)
 
     def _cluster_posteriors(self, block: Block, densities: np.ndarray) -> np.ndarray:
         return self._given_blobs(block, densities, self.level_weights_[None]).clusters
@@ -187,7 +202,9 @@ class Hierarchical(NodeModel):
             return levels[:, :blobs], levels[:, blobs:]
         # The level that emitted a blob is a draw from p(l | b, c), so a random blob's is one from p(l | B, c).
         shape = len(clusters), words
-        partners = random.integers(blobs, size=shape) if self.coupling == "D" else np.indices(shape)[1] % blobs
+        partners = (
+            random.integers(blobs, size=shape) if self.coupling == "D" else np.indices(shape)[1] % blobs
+        )
         return levels[:, :blobs], np.take_along_axis(levels, partners, axis=1)
 
 

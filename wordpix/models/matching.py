@@ -24,14 +24,26 @@ def match(
     blobs, words = np.empty(offsets[-1], np.int64), np.empty(offsets[-1], np.int64)
     weights = np.ascontiguousarray(node_weights, np.float32)
     costs, choices, widths = _costs(
-        block.blob_offsets, block.word_offsets, block.words, block.labels, sizes, densities, word_table, weights, null
+        block.blob_offsets,
+        block.word_offsets,
+        block.words,
+        block.labels,
+        sizes,
+        densities,
+        word_table,
+        weights,
+        null,
     )
-    for d, (start, size, width) in enumerate(zip(offsets.tolist(), sizes.tolist(), widths.tolist(), strict=False)):
+    for d, (start, size, width) in enumerate(
+        zip(offsets.tolist(), sizes.tolist(), widths.tolist(), strict=False)
+    ):
         words[start : start + size] = linear_sum_assignment(costs[d, :size, :width])[1]
     owners = np.repeat(np.arange(len(sizes)), sizes)
     blobs = block.blob_offsets[owners] + (np.arange(offsets[-1]) - offsets[owners]) % blob_counts[owners]
     known = block.labels[blobs]
-    return Items(offsets, blobs, np.where(known >= 0, known, choices[owners, words]), np.ones(len(blobs), np.float32))
+    return Items(
+        offsets, blobs, np.where(known >= 0, known, choices[owners, words]), np.ones(len(blobs), np.float32)
+    )
 
 
 @numba.njit(cache=True, fastmath=True)
@@ -51,7 +63,10 @@ def _costs(
     choices = np.full((len(sizes), costs.shape[2]), -1)
     widths = sizes.copy()
     for d in range(len(sizes)):
-        own, weights = words[word_offsets[d] : word_offsets[d + 1]], node_weights[min(d, len(node_weights) - 1)]
+        own, weights = (
+            words[word_offsets[d] : word_offsets[d + 1]],
+            node_weights[min(d, len(node_weights) - 1)],
+        )
         if not len(own):
             continue
         repeated = len(own) * -(-sizes[d] // len(own))

@@ -10,7 +10,9 @@ from wordpix.models.hierarchical import Hierarchical
 
 class GaussianMixture:
     def __init__(self, components: int, seed: int = 0, iterations: int = 10) -> None:
-        self._model = Hierarchical("linear-I-2", nodes=components, seed=seed, iterations=iterations, start_subsets=0)
+        self._model = Hierarchical(
+            "linear-I-2", nodes=components, seed=seed, iterations=iterations, start_subsets=0
+        )
 
     def fit(self, blobs: np.ndarray) -> Self:
         self.weights_ = self._model.fit(_alone(blobs)).node_weights()

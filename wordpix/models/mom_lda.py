@@ -12,8 +12,9 @@ from pydantic import Field
 from wordpix.corpus import Corpus
 from wordpix.models.blocks import Block, make_blocks
 from wordpix.models.dirichlet import expected_logs_and_divergences, fit_dirichlet
-from wordpix.models.nodes import Counts, NodeModel, NodeSettings, choose, make_paths
+from wordpix.models.nodes import Counts, NodeModel, NodeSettings, choose
 from wordpix.models.posteriors import Posteriors, infer
+from wordpix.models.tree import make_paths, sum_onto_nodes
 
 _PREDICTION_ROUNDS = 8
 
@@ -39,7 +40,9 @@ class MomLda(NodeModel):
     region_rules = ("region-cluster",)
 
     def _start(self, corpus: Corpus, random: np.random.Generator) -> Training:
-        encoded = self._start_nodes(corpus, make_paths([self.settings.clusters] * self.settings.factors), random)
+        encoded = self._start_nodes(
+            corpus, make_paths([self.settings.clusters] * self.settings.factors), random
+        )
         self.alpha_ = np.ones(self.paths_.shape)
         sizes = corpus.blob_counts + corpus.word_counts
         return Training(make_blocks(corpus, encoded, self.nodes), self._even_counts(sizes))
@@ -49,7 +52,9 @@ class MomLda(NodeModel):
         densities_of, word_table = self.emission.densities(self.blob_table_), self._real_words()
         for block in data.blocks:
             densities, scales = densities_of(block.encoded)
-            found, logs = self._update(block, densities, word_table, data.factor_counts[block.pictures], counts.words)
+            found, logs = self._update(
+                block, densities, word_table, data.factor_counts[block.pictures], counts.words
+            )
             self._count(counts, block, found, scales.sum(dtype=np.float64))
             log_weights += np.einsum("dlc,dc->lc", logs, found.clusters)
             data.factor_counts[block.pictures] = found.levels
@@ -59,7 +64,9 @@ class MomLda(NodeModel):
         counts, log_weights = statistics
         super()._maximize(counts)
         used = counts.clusters > 1e-6
-        self.alpha_[:, used] = fit_dirichlet(self.alpha_[:, used], log_weights[:, used] / counts.clusters[used])
+        self.alpha_[:, used] = fit_dirichlet(
+            self.alpha_[:, used], log_weights[:, used] / counts.clusters[used]
+        )
 
     def _update(
         self,
@@ -72,7 +79,9 @@ class MomLda(NodeModel):
         """The best factors and clusters for gamma = alpha + `factor_counts`, and E[log theta]."""
         logs, divergences = expected_logs_and_divergences(self.alpha_, factor_counts)
         log_priors = np.log(self.cluster_weights_) - divergences
-        return infer(block.items, densities, word_table, self.paths_, np.exp(logs), log_priors, False, word_counts), logs
+        return infer(
+            block.items, densities, word_table, self.paths_, np.exp(logs), log_priors, False, word_counts
+        ), logs
 
     def _given_blobs(self, block: Block, densities: np.ndarray) -> Posteriors:
         factor_counts = self._even_counts(np.diff(block.blob_offsets))
@@ -87,7 +96,7 @@ class MomLda(NodeModel):
     def _picture_nodes(self, block: Block, densities: np.ndarray) -> np.ndarray:
         found = self._given_blobs(block, densities)
         gamma = self.alpha_ + found.levels
-        return self._on_nodes(gamma / gamma.sum(axis=1, keepdims=True) * found.clusters[:, None])
+        return sum_onto_nodes(gamma / gamma.sum(axis=1, keepdims=True) * found.clusters[:, None], self.paths_)
 
     def _predict_words(self, corpus: Corpus, rule: str) -> np.ndarray:
         return np.vstack([self._picture_nodes(*block) @ self.word_table_.T for block in self._unseen(corpus)])

@@ -15,6 +15,7 @@ from wordpix.models.emissions import Gaussians, Tokens, fit_frequencies
 from wordpix.models.posteriors import Posteriors
 from wordpix.models.scaling import fit_scaling, scaled
 from wordpix.models.start import group_pictures, seed_nodes
+from wordpix.models.tree import sum_onto_nodes
 
 
 class NodeSettings(EMSettings):
@@ -39,7 +40,7 @@ class NodeModel(EMModel):
 
     @property
     def nodes(self) -> int:
-        return int(self.paths_.max()) + 1
+        return int(self.paths_[-1, -1]) + 1
 
     @property
     def emission(self) -> Gaussians | Tokens:
@@ -52,7 +53,7 @@ class NodeModel(EMModel):
 
     def node_weights(self) -> np.ndarray:
         """(nodes,) the share of all items that each node emits."""
-        return self._on_nodes((self.level_weights_ * self.cluster_weights_)[None])[0]
+        return sum_onto_nodes((self.level_weights_ * self.cluster_weights_)[None], self.paths_)[0]
 
     def predict_clusters(self, corpus: Corpus) -> np.ndarray:
         """(pictures, clusters) p(c | B)."""
@@ -91,7 +92,9 @@ class NodeModel(EMModel):
             self.centre_, self.axes_ = fit_scaling(corpus.blobs, self.settings.components)
         encoded = self._encode(corpus)
         self.paths_ = paths
-        seeds, self.word_table_ = seed_nodes(corpus, paths, group_pictures(corpus, encoded, paths, random), random)
+        seeds, self.word_table_ = seed_nodes(
+            corpus, paths, group_pictures(corpus, encoded, paths, random), random
+        )
         self.blob_table_ = self.emission.start(encoded, seeds)
         self.cluster_weights_ = np.full(paths.shape[1], 1 / paths.shape[1])
         self.level_weights_ = np.full(paths.shape, 1 / len(paths))
@@ -128,27 +131,17 @@ class NodeModel(EMModel):
         """Blocks of pictures without their words, with their blobs' densities."""
         bare = replace(corpus, words=corpus.words[:0], word_offsets=np.zeros_like(corpus.word_offsets))
         densities = self.emission.densities(self.blob_table_, power)
-        for block in make_blocks(bare, self._encode(corpus), self.nodes, (most_blobs, 1) if most_blobs else None):
+        for block in make_blocks(
+            bare, self._encode(corpus), self.nodes, (most_blobs, 1) if most_blobs else None
+        ):
             yield block, densities(block.encoded)[0]
-
-    def _on_nodes(self, cells: np.ndarray) -> np.ndarray:
-        """Sum (pictures, levels, clusters) onto (pictures, nodes)."""
-        if self.nodes == self.paths_.size:
-            return cells.reshape(len(cells), -1)
-        widths = self.paths_[:, -1] - self.paths_[:, 0] + 1
-        return np.hstack([cells[:, at].reshape(len(cells), -1, n).sum(axis=1) for at, n in enumerate(widths)])
-
-
-def make_paths(widths: list[int]) -> np.ndarray:
-    """(levels, clusters) for levels of these many nodes. Cluster c passes through node c mod width."""
-    sizes = np.array(widths)[:, None]
-    return sizes.cumsum(axis=0) - sizes + np.arange(widths[-1]) % sizes
 
 
 def positive_weights(counts: np.ndarray, axis: int) -> np.ndarray:
     """`counts` as shares, none so small that a product with it would leave float32's normal range."""
     counts = counts + 1e-20
-    return np.maximum(counts / counts.sum(axis=axis, keepdims=True), 1e-10)
+    counts /= counts.sum(axis=axis, keepdims=True)
+    return np.maximum(counts, 1e-10, out=counts)
 
 
 def choose(tables: np.ndarray, rows: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The E step that every model with nodes shares: which cluster made a picture, and which node each item.
 
-`paths` is (levels, clusters): the node at each level of each cluster. Arrays over a picture's levels
-and clusters are flat in that order, so that the inner loops run over contiguous memory.
+Arrays over a picture's levels and clusters are flat in that order, so that the inner loops run over
+contiguous memory. Unsigned indices spare those loops numba's check for negative ones.
 """
 
 from typing import NamedTuple
@@ -10,12 +10,16 @@ import numba
 import numpy as np
 
 from wordpix.models.blocks import Items
+from wordpix.models.tree import level_widths
 
-# Clusters and levels with less posterior than these pass on no counts.
+# A cluster with less posterior than this passes on no counts.
 _NIL_CLUSTER = 1e-8
-_NIL_LEVEL = np.float32(1e-12)
+# Counts start here, so that they never become denormals, which are slow.
+_TRACE = np.float32(1e-18)
 # This many float32 factors cannot overflow a float64, and then share one logarithm.
 _RUN = 8
+# Loops shorter than this do not fill the processor's vectors.
+_LONG_RUN = 64
 
 _kernel = numba.njit(cache=True, fastmath=True, error_model="numpy")
 _inlined = numba.njit(fastmath=True, error_model="numpy", inline="always")
@@ -25,7 +29,7 @@ class Posteriors(NamedTuple):
     log_likelihoods: np.ndarray  # (pictures,) less the logs of the densities' scales
     clusters: np.ndarray  # (pictures, clusters)
     levels: np.ndarray  # (pictures, levels, clusters) expected items on each level, given the cluster
-    responsibilities: np.ndarray  # (blobs, nodes) times the exponents; None are made without `word_counts`
+    responsibilities: np.ndarray  # (blobs, nodes) times the exponents; empty without `word_counts`
 
 
 def infer(
@@ -45,18 +49,19 @@ def infer(
     Expected word counts are added to `word_counts`.
     """
     pictures = len(items.offsets) - 1
-    counting = word_counts is not None
+    counting, widths = word_counts is not None, level_widths(paths)
     found = Posteriors(
         np.empty(pictures),
         np.empty((pictures, paths.shape[1]), np.float32),
-        np.zeros((pictures, *paths.shape), np.float32),
-        np.zeros((len(densities) if counting else 0, densities.shape[1]), np.float32),
+        np.empty((pictures, *paths.shape), np.float32),
+        np.full((len(densities) if counting else 0, densities.shape[1]), _TRACE),
     )
     _infer(
         *items,
         densities,
         word_table,
         paths.astype(np.uint32).ravel(),
+        widths[widths >= min(_LONG_RUN, widths[-1])][0],
         np.ascontiguousarray(weights, np.float32).reshape(len(weights), -1),
         np.ascontiguousarray(log_priors, np.float64),
         dependent,
@@ -78,6 +83,7 @@ def _infer(
     densities: np.ndarray,
     word_table: np.ndarray,
     paths: np.ndarray,
+    period: int,
     weights: np.ndarray,
     log_priors: np.ndarray,
     dependent: bool,
@@ -87,101 +93,138 @@ def _infer(
     responsibilities: np.ndarray,
     word_counts: np.ndarray,
 ) -> None:
-    clusters, cells = posteriors.shape[1], len(paths)
-    shares = np.empty((np.diff(offsets).max(), cells), np.float32)
+    clusters, cells, most = posteriors.shape[1], len(paths), np.diff(offsets).max()
+    # An item's count on a level, given the cluster, is its summand there times its factor.
+    summands, factors = np.empty((most, cells), np.float32), np.empty((most, clusters), np.float32)
     own_weights, inherited = np.empty(cells, np.float32), np.empty(cells, np.float32)
-    pair, mixture = np.empty(densities.shape[1], np.float32), np.empty(clusters, np.float32)
-    product, score = np.ones(clusters), np.empty(clusters)
+    pair, tile = np.empty(densities.shape[1], np.float32), np.empty(period, np.float32)
+    product, score, live = np.ones(clusters), np.empty(clusters), np.empty(clusters, np.int64)
     for d in range(len(posteriors)):
-        first, stop, counts = offsets[d], offsets[d + 1], level_counts[d]
+        first, stop, counts, posterior = offsets[d], offsets[d + 1], level_counts[d], posteriors[d]
+        counts[:] = _TRACE
         if d < len(weights):
             _widen(weights[d], own_weights)
         _copy(log_priors[min(d, len(log_priors) - 1)], score)
-        blob_mass = np.float32(0)
+        blob_mass, current = np.float32(0), own_weights
         for i in range(first, stop):
-            share, blob, word, exponent = shares[i - first], blobs[i], words[i], exponents[i]
+            blob, word, exponent, factor = blobs[i], words[i], exponents[i], factors[i - first]
+            if blob < 0 and dependent and blobs[i - 1] >= 0:
+                _scale(counts, np.float32(1) / blob_mass, inherited)
+                current = inherited
+            blob_mass += exponent
             if blob >= 0 and word >= 0:
                 _multiply(densities[blob], word_table[word], pair)
-                _share_out(pair, own_weights, paths, mixture, share)
-            elif blob >= 0:
-                _share_out(densities[blob], own_weights, paths, mixture, share)
-            elif dependent:
-                if blobs[i - 1] >= 0:
-                    _scale(counts, np.float32(1) / blob_mass, inherited)
-                _share_out(word_table[word], inherited, paths, mixture, share)
-            else:
-                _share_out(word_table[word], own_weights, paths, mixture, share)
-            blob_mass += exponent
-            _add(share, exponent, counts)
+            emitted = word_table[word] if blob < 0 else densities[blob] if word < 0 else pair
+            _sum_levels(emitted, current, paths, tile, summands[i - first], factor)
             for c in range(clusters):
-                product[c] *= mixture[c]
+                product[c] *= factor[c]
+                factor[c] = exponent / factor[c]
+            _count_levels(summands[i - first], factor, counts)
             if i + 1 == stop or exponents[i + 1] != exponent or (i - first) % _RUN == _RUN - 1:
                 for c in range(clusters):
-                    score[c] += exponent * np.log(product[c])
+                    score[c] += exponent * _log(product[c])
                     product[c] = 1.0
-        log_likelihoods[d] = _softmax(score, posteriors[d])
-        if len(word_counts):
-            live = np.flatnonzero(posteriors[d])
-            for i in range(first, stop):
-                share, exponent = shares[i - first], exponents[i]
-                if blobs[i] >= 0:
-                    _credit(share, exponent, posteriors[d], live, paths, responsibilities[blobs[i]])
-                if words[i] >= 0:
-                    _credit(share, exponent, posteriors[d], live, paths, word_counts[words[i]])
+        log_likelihoods[d], alive = _softmax(score, posterior, live)
+        for i in range(first, stop if len(word_counts) else first):
+            summand, factor = summands[i - first], factors[i - first]
+            if blobs[i] >= 0:
+                _credit(summand, factor, posterior, live[:alive], paths, responsibilities[blobs[i]])
+            if words[i] >= 0:
+                _credit(summand, factor, posterior, live[:alive], paths, word_counts[words[i]])
 
 
-@_kernel
-def _share_out(
-    emitted: np.ndarray, weights: np.ndarray, paths: np.ndarray, mixture: np.ndarray, share: np.ndarray
+@_inlined
+def _sum_levels(
+    emitted: np.ndarray,
+    weights: np.ndarray,
+    paths: np.ndarray,
+    tile: np.ndarray,
+    summands: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
-    """For one item, `mixture` becomes p(item | c) and `share` becomes p(l | item, c)."""
-    clusters, zero = len(mixture), np.float32(0)
+    """For one item, `summands` becomes p(item, l | c) and `sums` becomes p(item | c)."""
+    clusters = len(sums)
     if clusters == 1:
-        total = zero
-        for n in range(len(share)):
-            share[n] = weights[n] * emitted[n]
-            total += share[n]
-        mixture[0], nil, inverse = total, total * _NIL_LEVEL, np.float32(1) / total
-        for n in range(len(share)):
-            share[n] = (share[n] if share[n] > nil else zero) * inverse
+        total = np.float32(0)
+        for n in range(len(summands)):
+            summands[n] = weights[n] * emitted[n]
+            total += summands[n]
+        sums[0] = total
         return
-    for k in range(len(share)):
-        share[k] = weights[k] * emitted[paths[k]]
-    mixture[:] = 0
-    for start in range(0, len(share), clusters):
-        _add(share[start : start + clusters], np.float32(1), mixture)
-    for start in range(0, len(share), clusters):
-        level = share[start : start + clusters]
-        for c in range(clusters):
-            level[c] = (level[c] if level[c] > mixture[c] * _NIL_LEVEL else zero) / mixture[c]
+    sums[:] = 0
+    for start in range(0, len(summands), clusters):
+        # A level's nodes repeat across the clusters. A narrow level is tiled, to make the runs long.
+        first, last = np.int64(paths[start]), np.int64(paths[start + clusters - 1])
+        run, length = emitted[first : last + 1], last + 1 - first
+        if length < len(tile):
+            for c in range(len(tile)):
+                tile[c] = emitted[paths[np.uint64(start + c)]]
+            run, length = tile, len(tile)
+        for at in range(0, clusters, length):
+            for c in range(length):
+                cell, cluster = np.uint64(start + at + c), np.uint64(at + c)
+                summand = weights[cell] * run[c]
+                summands[cell] = summand
+                sums[cluster] += summand
+
+
+@_inlined
+def _count_levels(summands: np.ndarray, factors: np.ndarray, counts: np.ndarray) -> None:
+    if len(factors) == 1:
+        _add(summands, factors[0], counts)
+        return
+    for start in range(0, len(summands), len(factors)):
+        for c in range(len(factors)):
+            counts[np.uint64(start + c)] += summands[np.uint64(start + c)] * factors[c]
 
 
 @_inlined
 def _credit(
-    share: np.ndarray,
-    exponent: float,
+    summands: np.ndarray,
+    factors: np.ndarray,
     posterior: np.ndarray,
     live: np.ndarray,
     paths: np.ndarray,
     node_counts: np.ndarray,
 ) -> None:
     if len(posterior) == 1:
-        _add(share, exponent, node_counts)
+        _add(summands, factors[0], node_counts)
         return
     for c in live:
-        weight = exponent * posterior[c]
-        for k in range(c, len(share), len(posterior)):
-            node_counts[paths[k]] += weight * share[k]
+        weight = factors[c] * posterior[c]
+        for k in range(c, len(summands), len(posterior)):
+            node_counts[paths[np.uint64(k)]] += weight * summands[np.uint64(k)]
 
 
 @_inlined
-def _softmax(score: np.ndarray, posterior: np.ndarray) -> float:
-    best, total = score.max(), 0.0
+def _log(x: float) -> float:
+    """The logarithm to 1e-8, in arithmetic that the compiler can vectorise."""
+    bits = np.float64(x).view(np.int64)
+    twos = (bits - 0x3FE6A09E667F3BCD) >> 52  # leaves a mantissa between 1/sqrt(2) and sqrt(2)
+    mantissa = np.int64(bits - (twos << 52)).view(np.float64)
+    z = (mantissa - 1) / (mantissa + 1)
+    square = z * z
+    return twos * np.log(2) + 2 * z * (
+        1 + square * (1 / 3 + square * (1 / 5 + square * (1 / 7 + square / 9)))
+    )
+
+
+@_inlined
+def _softmax(score: np.ndarray, posterior: np.ndarray, live: np.ndarray) -> tuple[float, int]:
+    """The log of the total, and how many clusters were put in `live`."""
+    best, total, alive = score[0], 0.0, 0
     for c in range(len(score)):
-        score[c] = np.exp(score[c] - best) if score[c] - best > np.log(_NIL_CLUSTER) else 0.0
-        total += score[c]
-    _scale(score, 1 / total, posterior)
-    return best + np.log(total)
+        best = score[c] if score[c] > best else best
+    posterior[:] = 0
+    for c in range(len(score)):
+        if score[c] - best > np.log(_NIL_CLUSTER):
+            posterior[c] = np.exp(score[c] - best)
+            total += posterior[c]
+            live[alive] = c
+            alive += 1
+    for c in live[:alive]:
+        posterior[c] /= total
+    return best + np.log(total), alive
 
 
 @_inlined

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from wordpix.corpus import Corpus
 from wordpix.models.base import normalized
+from wordpix.models.tree import level_widths
 
 _ROUNDS = 4
 
@@ -14,7 +15,7 @@ def group_pictures(
 ) -> np.ndarray:
     """(pictures,) a first cluster for each, by splitting on words and mean blobs from the root down."""
     groups = np.zeros(len(corpus), np.int64)
-    widths = np.unique(paths[:, -1] - paths[:, 0] + 1)
+    widths = np.unique(level_widths(paths))
     points, above = _summaries(corpus, encoded), 1
     for width in widths[widths > 1]:
         for members in _members(groups, above):
@@ -30,11 +31,11 @@ def seed_nodes(
     """For each node a blob (nodes,) from the pictures below it, and word frequencies (words, nodes)."""
     has_word = corpus.word_matrix()
     prior = normalized(has_word.sum(axis=0) + 0.01)
-    below = {width: _members(groups % width, width) for width in set(paths[:, -1] - paths[:, 0] + 1)}
+    below = {width: _members(groups % width, width) for width in set(level_widths(paths))}
     everyone, sizes = np.arange(len(corpus)), corpus.blob_counts
     seeds, tables = [], []
-    for level in paths:
-        for members in below[level[-1] - level[0] + 1]:
+    for width in level_widths(paths):
+        for members in below[width]:
             picture = random.choice(members if len(members) else everyone)
             seeds.append(corpus.blob_offsets[picture] + random.integers(sizes[picture]))
             counts = has_word[members].sum(axis=0) if len(members) < len(corpus) else 0
@@ -68,5 +69,8 @@ def _split(points: np.ndarray, parts: int, random: np.random.Generator) -> np.nd
     half = parts // 2
     low, high = np.split(np.argsort(along, kind="stable"), [len(points) * half // parts])
     labels = np.empty(len(points), np.int64)
-    labels[low], labels[high] = _split(points[low], half, random), half + _split(points[high], parts - half, random)
+    labels[low], labels[high] = (
+        _split(points[low], half, random),
+        half + _split(points[high], parts - half, random),
+    )
     return labels

@@ -33,10 +33,14 @@ class Translation(EMModel):
             self.tokens_ = np.unique(corpus.blobs)
         else:
             self.centre_, self.axes_ = fit_scaling(corpus.blobs, self.settings.components)
-            self.codebook_ = _k_means(scaled(corpus.blobs, self.centre_, self.axes_), self.settings.tokens, random)
+            self.codebook_ = _k_means(
+                scaled(corpus.blobs, self.centre_, self.axes_), self.settings.tokens, random
+            )
         data = self._tokenize(corpus), corpus.blob_offsets, corpus.words, corpus.word_offsets
         # One step from a flat table gives the co-occurrence counts.
-        self.table_ = np.ones((len(self.tokens_ if corpus.has_tokens else self.codebook_) + 1, len(self.prior_)))
+        self.table_ = np.ones(
+            (len(self.tokens_ if corpus.has_tokens else self.codebook_) + 1, len(self.prior_))
+        )
         self._step(data)
         return data
 
@@ -58,7 +62,11 @@ class Translation(EMModel):
 
 @numba.njit(cache=True, error_model="numpy")
 def _align(
-    table: np.ndarray, tokens: np.ndarray, blob_offsets: np.ndarray, words: np.ndarray, word_offsets: np.ndarray
+    table: np.ndarray,
+    tokens: np.ndarray,
+    blob_offsets: np.ndarray,
+    words: np.ndarray,
+    word_offsets: np.ndarray,
 ) -> tuple[float, np.ndarray]:
     """The log-likelihood of the words, and how often each token is expected to have emitted each."""
     counts, log_likelihood = np.zeros_like(table), 0.0
