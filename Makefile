@@ -23,7 +23,7 @@ study: setup ## bring up to date every listed collection that is here or can be 
 	@$(RUN) wordpix.study.plan study
 
 test: setup ## run the tests, and check the notebooks against their saved outputs
-	@$(RUN) wordpix.study.plan test
+	@$(RUN) wordpix.study.plan data
 	@$(RUN) pytest tests
 	@$(RUN) pytest --nbval --nbval-current-env notebooks
 
@@ -35,7 +35,7 @@ lab: setup ## open the notebooks in JupyterLab
 	@$(RUN) jupyterlab
 
 notebooks: setup ## renew the outputs saved in notebooks/
-	@$(RUN) wordpix.study.plan test
+	@$(RUN) wordpix.study.plan data
 	@$(RUN) wordpix.study.notebooks refresh
 
 bench: setup ## time the costly steps

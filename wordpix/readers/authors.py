@@ -39,7 +39,7 @@ def read_authors(folder: Path) -> Corpus:
 
 def _read_part(release: Path, prefix: str, vocabulary: dict[int, str]) -> tuple[list, list]:
     blobs_file, counts_file, words_file = (release / (prefix + name) for name in _FILES)
-    rows = read_rows(blobs_file, lambda line: np.array(line.split(), float), "numbers separated by spaces")
+    rows = read_rows(blobs_file, lambda line: np.asarray_chkfinite(line.split(), float), "numbers and spaces")
     counts = read_rows(counts_file, int, "a count of blobs")
     words = read_rows(
         words_file,

@@ -7,7 +7,8 @@ from wordpix.errors import InputError
 from wordpix.readers.definition import WordKind
 
 _TAGS = {"nouns": ("NN", "NNS", "NNP", "NNPS"), "adjectives": ("JJ",)}
-# Letters with inner hyphens and apostrophes, less a possessive ending.
+_ALWAYS_PLURAL = {"clothes", "glasses", "goggles", "jeans", "pants", "shorts", "woods"}
+# Letters with inner hyphens and apostrophes, without a possessive ending.
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+|'(?!s\b)[^\W\d_]+)*")
 
 
@@ -15,7 +16,6 @@ def tagged_words(text: str, kind: WordKind) -> tuple[str, ...]:
     """The English nouns (in the singular) or adjectives of `text`: in lower case, in order, each once."""
     try:
         from textblob.en import lexicon, parser
-        from textblob.en.inflect import singularize
     except ImportError:
         raise InputError("reading captions needs TextBlob: pip install textblob") from None
     tokens = _WORD.findall(unicodedata.normalize("NFC", text).lower().replace("’", "'"))
@@ -24,7 +24,15 @@ def tagged_words(text: str, kind: WordKind) -> tuple[str, ...]:
         if "-" in word and word not in lexicon and lexicon.get(word.rpartition("-")[2]) in ("NN", "NNS"):
             tag = "NN"  # the tagger takes every unknown compound, such as "t-shirt", for an adjective
         if tag in _TAGS[kind]:
-            # The rules alone would also make "clothe" of "clothes".
-            is_plural = tag == "NNS" and lexicon.get(singularize(word)) in ("NN", "JJ", "VB")
-            words.append(singularize(word) if is_plural else word)
+            words.append(_singular(word) if tag == "NNS" and word not in _ALWAYS_PLURAL else word)
     return tuple(dict.fromkeys(words))
+
+
+def _singular(plural: str) -> str:
+    """TextBlob's rules alone would make "to" of "toes" and "spaghettus" of "spaghetti"."""
+    from textblob.en import lexicon
+    from textblob.en.inflect import singularize
+
+    if plural.endswith("s"):
+        return plural[:-1] if plural[:-1] in lexicon else singularize(plural)
+    return singularize(plural) if singularize(plural) in lexicon else plural

@@ -29,6 +29,8 @@ def read_corel16k(folder: Path) -> Corpus:
             if missing := sorted(vocabulary - set(columns)):
                 raise InputError(f"{file} has no column {missing[0]!r}, which {word_list.name} lists")
             is_word = np.array([column in vocabulary for column in columns])
+            if not (has_token := (present & ~is_word).any(axis=1)).all():
+                raise InputError(f"{file}: row {np.argmin(has_token) + 1} has no token")
             tokens += _per_row(present, ~is_word, np.cumsum(~is_word) - 1)
             words += _per_row(present, is_word, np.array(columns, object))
             samples += [sample] * len(present)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,7 +44,8 @@ def download(repositories: Sequence[Repository], digest: str, target: Path) -> N
             if (found := folder_digest(draft)) != digest:
                 raise InputError(f"the files' checksum is {found}, not the recorded {digest}")
             if not any(target.glob("[!.]*")):  # another run may have finished first
-                draft.replace(target)
+                shutil.rmtree(target, ignore_errors=True)
+                draft.rename(target)
     except OSError as error:
         raise InputError(str(error)) from None
 

@@ -1,5 +1,6 @@
 """Flickr8k: photographs with five captions each (Hodosh, Young and Hockenmaier)."""
 
+import re
 from collections import defaultdict
 from functools import partial
 from glob import glob
@@ -32,10 +33,11 @@ def read_flickr8k(folder: Path, kind: WordKind) -> Album:
             f"are not under {folder}: unpack Flickr8k_Dataset.zip there"
         )
     words = {name: tagged_words(" ".join(texts), kind) for name, texts in captions.items()}
-    return Album(tuple(Picture(name, words[name], partial(read_picture, files[name])) for name in sorted(words)))
+    return Album(
+        tuple(Picture(name, words[name], partial(read_picture, files[name])) for name in sorted(words))
+    )
 
 
 def _caption(line: str) -> tuple[str, str]:
-    key, text = line.split(maxsplit=1)
-    name, _ = key.split("#")
-    return name, text
+    (name_and_text,) = re.findall(r"^([\w.-]+)#\d+\t(.+)$", line)
+    return name_and_text

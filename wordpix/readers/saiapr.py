@@ -26,7 +26,9 @@ def read_saiapr(folder: Path) -> Corpus:
 
     def parse(line: str) -> _Region:
         picture, _, *features, word = line.split()
-        return _Region(int(picture), np.array(features, float).reshape(FEATURES), names[int(word)])
+        return _Region(
+            int(picture), np.asarray_chkfinite(features, float).reshape(FEATURES), names[int(word)]
+        )
 
     listed = read_rows(folder / "features.txt", parse, f"picture, region, {FEATURES} features, word number")
     regions = [region for region in listed if region.picture != DOUBTFUL_PICTURE]

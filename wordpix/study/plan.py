@@ -18,7 +18,7 @@ def demo(root: Path, params: Parameters) -> None:
     _repro(root, "--force", *_names(_demo_stages(root)))
 
 
-def test(root: Path, params: Parameters) -> None:
+def demo_data(root: Path, params: Parameters) -> None:
     """The data that the notebooks load; results are left as they are."""
     stages = _demo_stages(root)
     _repro(root, *_names([s for s in stages if any(out.def_path.startswith("data/") for out in s.outs)]))
@@ -92,7 +92,7 @@ def _repro(root: Path, *arguments: str) -> None:
 
 if __name__ == "__main__":
     try:
-        {"demo": demo, "test": test, "study": study}[sys.argv[1]](find_root(), load_parameters())
+        {"demo": demo, "data": demo_data, "study": study}[sys.argv[1]](find_root(), load_parameters())
     except InputError as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
