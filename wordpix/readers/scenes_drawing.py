@@ -8,6 +8,9 @@ from PIL import Image, ImageDraw
 from scipy.ndimage import gaussian_filter
 
 HEIGHT, WIDTH = 96, 128
+# Nameless clutter. The smallest regions are dropped, and without it those would be the things.
+SPECKS = 2
+_SPECK_COLOURS = np.array([(250, 240, 20), (20, 245, 225), (20, 20, 235), (60, 250, 30), (250, 40, 250)])
 # Colour, the texture's grain (down, across) in pixels, and its contrast. Many colours overlap on purpose.
 _LOOKS = {
     "sky": ((120, 165, 215), (12, 20), 4),
@@ -73,8 +76,9 @@ class Layer(NamedTuple):
 
 
 def draw_mask(layers: tuple[Layer, ...], seed: int, number: int) -> np.ndarray:
-    """(height, width): i where the pixel shows `NOUNS[i - 1]`."""
-    return np.array([NOUNS.index(layer.noun) + 1 for layer in layers])[_layout(layers, seed, number)]
+    """(height, width): i where the pixel shows `NOUNS[i - 1]`, and 0 on a speck."""
+    numbers = [NOUNS.index(layer.noun) + 1 for layer in layers] + [0] * SPECKS
+    return np.array(numbers)[_layout(layers, seed, number)]
 
 
 def draw_picture(layers: tuple[Layer, ...], seed: int, number: int) -> np.ndarray:
@@ -86,6 +90,7 @@ def draw_picture(layers: tuple[Layer, ...], seed: int, number: int) -> np.ndarra
         colours.append(np.array(colour) * random.normal(1, 0.09) + random.normal(0, 8, 3))
         texture = _crop(random, grain) * (contrast * random.lognormal(0, 0.3))
         np.copyto(shade, texture, where=layout == place)
+    colours.extend(random.permutation(_SPECK_COLOURS)[:SPECKS])
     shade += 7 * _crop(random, (14, 14)) + 2 * _crop(random, (0.3, 0.3))
     light = random.normal(1, 0.08) * random.normal(1, 0.04, 3)
     pixels = (np.array(colours) * light).astype(np.float32).take(layout, axis=0) + shade[..., None]
@@ -111,6 +116,9 @@ def _layout(layers: tuple[Layer, ...], seed: int, number: int) -> np.ndarray:
         y = HEIGHT * (random.uniform(0.15, 0.4) if layer.noun == "bird" else random.uniform(0.5, 0.8))
         corners = _SHAPES[layer.noun] * [size * random.choice([-1, 1]), size] + [x, y]
         ImageDraw.Draw(image).polygon(corners.ravel().tolist(), fill=place)
+    for speck, half in enumerate(random.permutation(SPECKS)):
+        x, y = (half + random.uniform(0.1, 0.9)) * WIDTH / SPECKS, random.uniform(0.07, 0.3) * HEIGHT
+        ImageDraw.Draw(image).circle((x, y), 5.5, fill=len(layers) + speck)
     return np.asarray(image)
 
 

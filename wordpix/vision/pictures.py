@@ -59,7 +59,9 @@ def read_mask(path: str | Path, picture_path: str | Path) -> np.ndarray:
 def open_picture(path: str | Path) -> Iterator[Image.Image]:
     """The picture, not yet decoded. Whatever goes wrong in the block becomes an error that names it."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
+        # Given a name, Pillow maps plain TIFFs into memory, and then scrambles those stored sideways.
+        with warnings.catch_warnings(action="ignore"), open(path, "rb") as file:
+            image = Image.open(file, formats=_FORMATS)
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             yield image
