@@ -1,0 +1,100 @@
+"""Fitting to a collection of any size, and finding out on held-out pictures how well that works."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.stats import binom
+
+from wordpix.corpus import Corpus
+from wordpix.errors import InputError
+from wordpix.measures.annotation import prediction_score
+from wordpix.models.base import Model, normalized
+from wordpix.models.registry import make_model, model_class
+
+LEAST_PICTURES = 10
+FOLDS = 4
+ENOUGH_HELD_OUT = 500  # pictures, after which no further fold is fitted
+_ADVICE = "`wordpix inspect` shows what was read, and --keywords names a table of keywords"
+
+
+class WordRecord(NamedTuple):
+    word: str
+    suggested: int
+    right: int
+    trusted: bool
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A word counts as suggested when it is among a held-out picture's `best` most probable."""
+
+    pictures: int
+    score: float  # PR
+    prior_score: float
+    best: int
+    words: list[WordRecord]
+
+    def __str__(self) -> str:
+        trusted = sorted((w for w in self.words if w.trusted), key=lambda w: -w.right / w.suggested)
+        gain = self.score - self.prior_score
+        verdict = "" if gain > 0 else " That is no better than the prior: add pictures."
+        return (
+            f"On {self.pictures} held-out pictures it finds {self.score:.1%} of the keywords, and the prior "
+            f"(the commonest words) {self.prior_score:.1%}: a gain of {gain:+.3f} PR."
+            f"{verdict}\nTrusted words (right/suggested among a picture's best {self.best}): "
+            + (", ".join(f"{w.word} {w.right}/{w.suggested}" for w in trusted) or "none yet")
+        )
+
+
+def training_pictures(corpus: Corpus, min_count: int | None = None) -> Corpus:
+    """The pictures that have a word that is common enough to learn, with only such words."""
+    min_count = min_count or int(np.clip(np.count_nonzero(corpus.word_counts) // 10, 2, 5))
+    common = corpus.with_vocabulary(corpus.common_words(min_count))
+    usable = common.take(common.word_counts > 0)
+    if len(usable.vocabulary) < 2:
+        raise InputError(f"fitting needs two keywords that are each on {min_count} pictures. {_ADVICE}")
+    check_enough(len(usable), f"a keyword that is on {min_count} pictures")
+    return usable
+
+
+def check_enough(pictures: int, what: str = "keywords") -> None:
+    if pictures < LEAST_PICTURES:
+        raise InputError(f"fitting needs {LEAST_PICTURES} pictures with {what}, not {pictures}. {_ADVICE}")
+
+
+def fit_sized(name: str, corpus: Corpus, deep: bool = False) -> Model:
+    """With about 40 blobs to a node or token, up to the paper's sizes."""
+    nodes = int(np.clip(len(corpus.blobs) // 40, 4, 500))
+    sizes: dict[str, Any] = {"nodes": nodes, "tokens": nodes, "levels": nodes.bit_length()}
+    sizes |= {"clusters": max(2, nodes // 10), "components": min(64, nodes * 2) if deep else None}
+    fields = model_class(name).settings_type.model_fields
+    return make_model(name, **{size: value for size, value in sizes.items() if size in fields}).fit(corpus)
+
+
+def held_out_trial(name: str, corpus: Corpus, deep: bool = False) -> Trial:
+    """Cross-validation, stopped once enough pictures have been held out."""
+    fold = np.random.default_rng(0).permutation(len(corpus)) % FOLDS
+    predicted, prior = np.zeros((2, len(corpus), len(corpus.vocabulary)))
+    for number in range(FOLDS):
+        train, held = corpus.take(fold != number), fold == number
+        model = fit_sized(name, train.with_vocabulary(train.common_words(1)), deep)
+        predicted[np.ix_(held, train.word_frequencies() > 0)] = model.predict_words(corpus.take(held))
+        prior[held] = normalized(train.word_frequencies())
+        if np.count_nonzero(tried := fold <= number) >= ENOUGH_HELD_OUT:
+            break
+    return judge(predicted[tried], prior[tried], corpus.take(tried))
+
+
+def judge(predicted: np.ndarray, prior: np.ndarray, corpus: Corpus) -> Trial:
+    """A word is trusted if it is right at least half the time, and beyond what its frequency explains."""
+    actual, best = corpus.word_matrix(), round(corpus.word_counts.mean())
+    chosen = np.zeros_like(actual)
+    np.put_along_axis(chosen, np.argsort(-predicted, kind="stable")[:, :best], True, axis=1)
+    suggested, right = chosen.sum(axis=0), (chosen & actual).sum(axis=0)
+    by_chance = binom.sf(right - 1, suggested, actual.mean(axis=0))
+    trusted = (right >= np.maximum(5, suggested / 2)) & (by_chance < 0.01)
+    words = list(map(WordRecord, corpus.vocabulary, suggested.tolist(), right.tolist(), trusted.tolist()))
+    return Trial(
+        len(corpus), prediction_score(predicted, actual), prediction_score(prior, actual), best, words
+    )
