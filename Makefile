@@ -32,7 +32,7 @@ lint: setup ## run ruff and mypy
 	@$(RUN) mypy
 
 lab: setup ## open the notebooks in JupyterLab
-	@$(RUN) jupyterlab
+	@$(RUN) jupyterlab $$([ "$$(id -u)" != 0 ] || echo --allow-root)
 
 notebooks: setup ## renew the outputs saved in notebooks/
 	@$(RUN) wordpix.study.plan data
