@@ -1,5 +1,6 @@
 """Tables I to V on held-out pictures, from a fit to the real words and from one to shuffled words."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from wordpix.study.hierarchies import hierarchy_of
 from wordpix.study.samples import Sample
 from wordpix.study.workspace import Study
 
+PAPER_TABLES = Path(__file__).parents[1] / "information_tables.csv"  # Barnard and Yanai's figures, not ours
 COLUMNS = [
     *("entropy", "conditional_entropy", "information", "likelihood_gain"),
     *("weighted_entropy", "weighted_conditional_entropy", "weighted_information", "kl_model", "kl_prior"),

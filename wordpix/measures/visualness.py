@@ -1,0 +1,110 @@
+"""How visual a word is: the entropy of the regions that go with it (second paper, section V)."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from wordpix.corpus import Corpus
+from wordpix.measures.information import entropy
+from wordpix.models.base import normalized
+
+
+class Selection(NamedTuple):
+    blobs: np.ndarray  # the pictures' regions, as rows of the corpus
+    starts: np.ndarray  # where each picture begins among them
+    relevance: np.ndarray  # (iterations, blobs) the chance of being the region that the word is about
+    entropy: float  # of the word's distribution over components, in bits
+
+    def chosen(self, values: np.ndarray) -> np.ndarray:
+        """(iterations, pictures) the mean by relevance of `values`, one for each blob of the corpus."""
+        return np.add.reduceat(self.relevance * values[self.blobs], self.starts, axis=1)
+
+
+class Visualness(NamedTuple):
+    word: str
+    pictures: int
+    entropy: float
+    z: float  # deviations from the entropy of random sets; negative is visual
+    low: float  # the entropy's 95% interval
+    high: float
+
+
+class RegionSelector:
+    """Finds what some pictures have in common that pictures at large do not.
+
+    `posteriors` (blobs, components) places every region of `corpus` in one large mixture.
+    """
+
+    def __init__(self, corpus: Corpus, posteriors: np.ndarray, iterations: int = 5, seed: int = 0) -> None:
+        self.corpus, self.iterations, self.seed = corpus, iterations, seed
+        self._posteriors = posteriors.astype(np.float32)
+        self._background = np.maximum(posteriors.mean(axis=0, dtype=np.float64), 1e-12)
+
+    def select(self, pictures: np.ndarray) -> Selection:
+        """EM for a word that is about one unknown region of each picture, however small.
+
+        With a the word's distribution over components and p the background's, a region's relevance is
+        proportional, within its picture, to the sum over k of p(k|region) a_k / p_k.
+        """
+        first = self.corpus.blob_offsets[pictures]
+        counts = self.corpus.blob_offsets[pictures + 1] - first
+        starts = np.cumsum(counts) - counts
+        blobs = np.repeat(first - starts, counts) + np.arange(counts.sum())
+        posteriors, relevance = self._posteriors[blobs], []
+        distribution = normalized(np.repeat(1 / counts, counts).astype(np.float32) @ posteriors)
+        for _ in range(self.iterations):
+            odds = posteriors @ (distribution / self._background).astype(np.float32)
+            relevance.append(odds / np.repeat(np.add.reduceat(odds, starts), counts))
+            distribution = normalized(relevance[-1] @ posteriors)
+        return Selection(blobs, starts, np.array(relevance), float(entropy(distribution)))
+
+    def pictures_of(self, word: str) -> np.ndarray:
+        return self.corpus.word_pictures[self.corpus.words == self.corpus.vocabulary.index(word)]
+
+    def draw(self, word: str | None, count: int, draws: int) -> Iterator[Selection]:
+        """The selections in `draws` sets of `count` pictures with the word, or of any pictures for None."""
+        pictures = np.arange(len(self.corpus)) if word is None else self.pictures_of(word)
+        random = np.random.default_rng([self.seed, crc32((word or "").encode())])
+        return (self.select(random.choice(pictures, count, replace=False)) for _ in range(draws))
+
+    def entropies(self, word: str | None, count: int, draws: int) -> np.ndarray:
+        return np.array([selection.entropy for selection in self.draw(word, count, draws)])
+
+
+def rank_words(selector: RegionSelector, null: np.ndarray, count: int, draws: int) -> list[Visualness]:
+    """The words on more than `count` pictures, most visual first.
+
+    Entropy grows with the number of pictures, so each word's is its mean over sets of `count` of its
+    pictures, and `null` holds the entropies of random sets of that size.
+    """
+    ranking = []
+    for word, pictures in zip(selector.corpus.vocabulary, selector.corpus.word_frequencies(), strict=True):
+        if pictures > count:
+            entropies = selector.entropies(word, count, draws)
+            mean = float(entropies.mean())
+            # The delete-d jackknife, since the sets overlap, and the error of drawing only some of them.
+            margin = 1.96 * entropies.std(ddof=1) * np.sqrt(count / (pictures - count) + 1 / draws)
+            z = (mean - null.mean()) / max(null.std(ddof=1), 1e-6)
+            ranking.append(Visualness(word, int(pictures), mean, z, mean - margin, mean + margin))
+    return sorted(ranking, key=lambda row: row.entropy)
+
+
+def selection_shift(selector: RegionSelector, word: str, values: np.ndarray, draws: int) -> dict[str, float]:
+    """Does the selection move towards regions with high `values` (blobs,), such as their yellowness?
+
+    Their mean after the first and the last iteration, with the standard error of the paired change, and
+    the mean and deviation of the last over random sets of as many pictures.
+    """
+    pictures = selector.pictures_of(word)
+    chosen = selector.select(pictures).chosen(values)
+    null = np.array([one.chosen(values)[-1].mean() for one in selector.draw(None, len(pictures), draws)])
+    return {
+        "pictures": len(pictures),
+        "first": chosen[0].mean(),
+        "last": chosen[-1].mean(),
+        "change_error": (chosen[-1] - chosen[0]).std(ddof=1) / np.sqrt(len(pictures)),
+        "random": null.mean(),
+        "random_deviation": null.std(ddof=1),
+    }
