@@ -5,6 +5,7 @@ from wordpix.readers.authors import read_authors
 from wordpix.readers.corel5k import read_corel5k
 from wordpix.readers.corel16k import read_corel16k
 from wordpix.readers.definition import Definition
+from wordpix.readers.flickr8k import read_flickr8k
 from wordpix.readers.saiapr import read_saiapr
 from wordpix.readers.scenes import scene_album
 from wordpix.readers.siftflow import read_siftflow
@@ -27,8 +28,6 @@ def open_collection(definition: Definition) -> Corpus | Album:
         case "saiapr":
             return read_saiapr(folder)
         case "flickr8k":
-            from wordpix.readers.flickr8k import read_flickr8k
-
             return read_flickr8k(folder, definition.captions or "adjectives")
         case "authors":
             return read_authors(folder)
