@@ -151,6 +151,12 @@ def test_iptc_and_sidecars(tmp_path):
     }
 
 
+def test_windows_tags(tmp_path):
+    (exif := Image.Exif())[0x9C9E] = "Été;polar bear\0".encode("utf-16-le")
+    save(tmp_path / "a.jpg", exif=exif)
+    assert words(tmp_path) == {"a.jpg": ("polar bear", "été")}
+
+
 def test_legacy_iptc_needs_its_encoding(tmp_path):
     save(tmp_path / "a.jpg", extra=iptc("Rhône".encode("cp1252")))
     with pytest.raises(InputError, match="a.jpg.*--encoding"):

@@ -101,11 +101,11 @@ def fit(
     worded = [picture for picture in album.pictures if picture.words]
     check_enough(len(worded))
     deep = features == "deep"
-    regions = RegionSettings.checked({"features": ["deep"]} if deep else {}, "--features")
-    corpus = training_pictures(FeatureCache(regions).corpus(worded, problems, _bar("regions")), min_count)
+    cache = FeatureCache(RegionSettings.checked({"features": ["deep"]} if deep else {}, "--features"))
+    corpus = training_pictures(cache.corpus(worded, problems, _bar("regions")), min_count)
     print(f"Fitting {model} to {len(corpus)} pictures and {len(corpus.vocabulary)} words.", flush=True)
     trial = held_out_trial(model, corpus, deep)
-    Annotator(fit_sized(model, corpus, deep), regions).save(output)
+    Annotator(fit_sized(model, corpus, deep), cache).save(output)
     print(f"{trial}\nWrote {output}, fitted to all {len(corpus)} pictures.")
     problems.finish()
 

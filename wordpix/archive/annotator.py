@@ -20,9 +20,9 @@ from wordpix.vision.settings import RegionSettings
 class Annotator:
     """Its file is a model file with one more key, `regions`, so `wordpix.load_model` opens it too."""
 
-    def __init__(self, model: Model, regions: RegionSettings) -> None:
+    def __init__(self, model: Model, cache: FeatureCache) -> None:
         self.model = model
-        self.cache = FeatureCache(regions)
+        self.cache = cache
 
     def read(self, pictures: Sequence[Picture], report: Report = refuse, label: str | None = None) -> Corpus:
         return self.cache.corpus(pictures, report, label)
@@ -51,7 +51,8 @@ class Annotator:
         header, arrays = read_arrays(path, "model", FORMAT)
         if "regions" not in header:
             raise InputError(f"{path} does not say how to segment photographs: make one with `wordpix fit`")
-        return cls(restore_model(header, arrays), RegionSettings.checked(header["regions"], str(path)))
+        regions = RegionSettings.checked(header["regions"], str(path))
+        return cls(restore_model(header, arrays), FeatureCache(regions))
 
 
 def names_of(corpus: Corpus) -> list[str]:

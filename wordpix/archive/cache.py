@@ -27,10 +27,10 @@ VIEW = 512  # longest side, in pixels, of the label maps kept and of the picture
 class FeatureCache:
     """An entry is named by a digest of the picture's stamp, the settings and the vision code."""
 
-    def __init__(self, settings: RegionSettings) -> None:
+    def __init__(self, settings: RegionSettings, root: Path | None = None) -> None:
         self.settings = settings
         version = _digest(f"{FORMAT} {settings.model_dump_json()} {code_digest('vision')}")
-        self.folder = user_cache_path("wordpix") / "features" / version
+        self.folder = (root or user_cache_path("wordpix") / "features").absolute() / version
 
     def corpus(
         self, pictures: Sequence[Picture], report: Report = refuse, label: str | None = None

@@ -1,11 +1,11 @@
-"""Keywords that travel with a photograph: XMP and IPTC inside it, and XMP sidecars beside it."""
+"""Keywords that travel with a photograph: XMP, IPTC and Windows tags inside it, and XMP sidecars beside it."""
 
 import struct
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
 from defusedxml.ElementTree import fromstring
-from PIL import IptcImagePlugin
+from PIL import ExifTags, IptcImagePlugin
 
 from wordpix.errors import InputError
 from wordpix.vision.pictures import open_picture
@@ -21,9 +21,12 @@ def embedded_keywords(path: Path, encoding: str = "utf-8") -> list[str]:
         with open_picture(path) as image:
             if image.format == "PNG" and "xmp" not in image.info:
                 image.load()  # it may follow the pixels
+            windows = image.getexif().get(ExifTags.Base.XPKeywords)
     except InputError:
         return []  # whoever loads the pixels names the fault
     keywords = _xmp_keywords(packet, path) if (packet := image.info.get("xmp")) else []
+    if isinstance(windows, bytes):
+        keywords += filter(None, windows.decode("utf-16-le", "replace").strip("\0").split(";"))
     try:
         records = IptcImagePlugin.getiptcinfo(image)  # type: ignore[arg-type]
         return keywords + _iptc_keywords(records or {}, encoding)
