@@ -1,0 +1,157 @@
+import struct
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image, ImageCms
+from skimage import data
+
+from wordpix import InputError, describe, read_picture
+from wordpix.vision.pictures import MAX_PIXELS, read_mask
+
+RGB = np.array(Image.fromarray(data.chelsea()).resize((96, 64)))
+GREY = np.array(Image.fromarray(RGB).convert("L"))
+QUARTERS = np.add.outer(np.arange(64) // 32 * 2, np.arange(96) // 48).astype(np.uint8)
+# How a camera stores the upright picture under each EXIF orientation.
+STORED = {
+    1: lambda a: a,
+    2: np.fliplr,
+    3: lambda a: np.rot90(a, 2),
+    4: np.flipud,
+    5: lambda a: a.swapaxes(0, 1),
+    6: np.rot90,
+    7: lambda a: np.rot90(a, 2).swapaxes(0, 1),
+    8: lambda a: np.rot90(a, -1),
+}
+
+
+def saved(path, pixels, mode=None, orientation=None, **options):
+    image = Image.fromarray(pixels)
+    if orientation:
+        exif = Image.Exif()
+        exif[0x0112] = orientation
+        options["exif"] = exif.tobytes()
+    if mode == "P":
+        image = image.quantize()
+    (image.convert(mode) if mode else image).save(path, **options)
+    return path
+
+
+def distance(first, second):
+    assert first.shape == second.shape
+    return np.abs(first.astype(float) - second).mean()
+
+
+def swapped_profile():
+    """sRGB with its red and blue primaries exchanged."""
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    return profile.replace(b"rXYZ", b"....").replace(b"bXYZ", b"rXYZ").replace(b"....", b"bXYZ")
+
+
+@pytest.mark.parametrize(
+    "name, mode, options",
+    [
+        ("côte d'azur.JPG", None, {"quality": 95}),
+        ("cmyk.jpg", "CMYK", {"quality": 95}),
+        ("cmyk.tif", "CMYK", {}),
+        ("lab.tif", "LAB", {}),
+        ("lzw.tiff", None, {"compression": "tiff_lzw"}),
+        ("palette.png", "P", {}),
+        ("palette.gif", "P", {}),
+        ("alpha.png", "RGBA", {}),
+        ("plain.bmp", None, {}),
+        ("lossy.webp", None, {"quality": 95}),
+        ("phone.heic", None, {"quality": 95}),
+    ],
+)
+def test_a_format_gives_nearly_the_features_of_the_plain_copy(tmp_path, name, mode, options):
+    rgb = read_picture(saved(tmp_path / name, RGB, mode, **options))
+    assert rgb.dtype == np.uint8 and distance(rgb, RGB) < 3
+    with Image.open(tmp_path / name) as image:  # what the encoder lost is lost to the plain copy too
+        plain = np.array(image.convert("RGB"))
+    np.testing.assert_allclose(describe(rgb, QUARTERS), describe(plain, QUARTERS), rtol=0.01)
+    assert np.median(np.abs(describe(rgb, QUARTERS) / describe(RGB, QUARTERS) - 1)) < 0.02
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+@pytest.mark.parametrize("pixels", [GREY, GREY.astype(np.uint16) * 257], ids=["8 bits", "16 bits"])
+def test_grey(tmp_path, suffix, pixels):
+    assert distance(read_picture(saved(tmp_path / f"grey.{suffix}", pixels)), np.dstack([GREY] * 3)) == 0
+
+
+@pytest.mark.parametrize("order", "<>")
+def test_deep_tiffs(tmp_path, order):
+    for pixels in (RGB.astype(np.uint16) * 257, GREY.astype(np.uint16) * 257, GREY / np.float32(255)):
+        tifffile.imwrite(tmp_path / "deep.tif", pixels, byteorder=order)
+        expected = RGB if pixels.ndim == 3 else np.dstack([GREY] * 3)
+        assert distance(read_picture(tmp_path / "deep.tif"), expected) == 0
+
+
+def test_what_is_transparent_is_white(tmp_path):
+    alpha = np.where(QUARTERS == 0, 0, 255).astype(np.uint8)
+    rgb = read_picture(saved(tmp_path / "cutout.png", np.dstack([RGB, alpha])))
+    assert distance(rgb, np.where(alpha[..., None], RGB, 255)) == 0
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "heic"])
+def test_a_colour_profile_is_applied(tmp_path, suffix):
+    file = saved(tmp_path / f"a.{suffix}", RGB[..., ::-1], icc_profile=swapped_profile())
+    assert distance(read_picture(file), RGB) < 5 < distance(RGB[..., ::-1], RGB) / 5
+
+
+def test_the_profile_of_another_colour_space_is_passed_over(tmp_path):
+    assert (
+        distance(read_picture(saved(tmp_path / "a.tif", RGB, "CMYK", icc_profile=swapped_profile())), RGB)
+        == 0
+    )
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "heic"])
+@pytest.mark.parametrize("orientation", STORED)
+def test_picture_and_mask_are_turned_upright(tmp_path, suffix, orientation):
+    store = STORED[orientation]
+    file = saved(tmp_path / f"a.{suffix}", store(RGB), orientation=orientation)
+    assert distance(read_picture(file), RGB) < 5
+    for own in (None, orientation):
+        mask = saved(tmp_path / "mask.png", store(QUARTERS), orientation=own)
+        assert distance(read_mask(mask, file), QUARTERS) == 0
+
+
+@pytest.mark.parametrize("pixels", [GREY, GREY.astype(np.uint16) * 257], ids=["8 bits", "16 bits"])
+def test_a_grey_tiff_is_turned_upright(tmp_path, pixels):
+    assert (
+        distance(read_picture(saved(tmp_path / "a.tif", STORED[6](pixels), orientation=6))[..., 0], GREY) == 0
+    )
+
+
+def test_a_mask_drawn_on_the_upright_picture_is_left_so(tmp_path):
+    file = saved(tmp_path / "a.jpg", STORED[6](RGB), orientation=6)
+    assert distance(read_mask(saved(tmp_path / "mask.png", QUARTERS), file), QUARTERS) == 0
+
+
+@pytest.mark.parametrize("pixels, cause", [(QUARTERS[:10], "96 x 10 pixels"), (RGB, "grey or palette")])
+def test_an_unfit_mask_is_named(tmp_path, pixels, cause):
+    with pytest.raises(InputError, match=f"mask.png.*{cause}"):
+        read_mask(saved(tmp_path / "mask.png", pixels), saved(tmp_path / "a.png", RGB))
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "heic", "gif", "bmp"])
+@pytest.mark.parametrize("share", [0, 0.02, 0.6])
+def test_a_truncated_picture_is_named(tmp_path, suffix, share):
+    file = saved(tmp_path / f"cut.{suffix}", RGB)
+    file.write_bytes(file.read_bytes()[: int(share * file.stat().st_size)])
+    with pytest.raises(InputError, match=file.name):
+        read_picture(file)
+
+
+def test_a_missing_picture_is_named(tmp_path):
+    with pytest.raises(InputError, match="gone.jpg is missing"):
+        read_picture(tmp_path / "gone.jpg")
+
+
+@pytest.mark.parametrize("side", [int(MAX_PIXELS**0.5) + 1, 60_000])
+def test_a_huge_picture_is_refused_from_its_header(tmp_path, side):
+    file = saved(tmp_path / "huge.bmp", RGB)
+    file.write_bytes(file.read_bytes()[:18] + struct.pack("<ii", side, side) + file.read_bytes()[26:])
+    with pytest.raises(InputError, match=f"huge.bmp is past the limit of {MAX_PIXELS:,}"):
+        read_picture(file)
