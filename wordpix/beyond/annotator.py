@@ -1,0 +1,115 @@
+"""Keywords by kernel ridge regression on the picture as a whole, calibrated by leave-one-out.
+
+A blob's code is its likeness to some landmark blobs, and a picture's is the mean of its blobs'.
+Regressing keywords on that mean is linear, so the same weights say what each blob contributes.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+from pydantic import Field
+
+from wordpix.beyond.calibration import chances, fit_calibration
+from wordpix.beyond.kernels import blocks, draw_rows, exact_ridge, inverse_root, kernel, landmark_ridge
+from wordpix.beyond.points import PointModel
+from wordpix.corpus import Corpus
+from wordpix.errors import InputError
+from wordpix.models.base import ModelSettings
+
+_SHARPNESSES, _RIDGES = (0.5, 1.5, 3.0), (0.1, 0.3, 1.0)
+_TRIAL_PICTURES = 1000
+_REGION_RIDGE = 0.03
+
+
+class AnnotatorSettings(ModelSettings):
+    iterations: int = Field(1, ge=0)  # accepted as by every model; there is nothing to iterate
+    landmarks: int = Field(5000, ge=1)  # pictures; with no more than these the regression is exact
+    blob_landmarks: int = Field(1000, ge=1)
+
+
+class KernelAnnotator(PointModel):
+    settings_type = AnnotatorSettings
+
+    def _fit(self, corpus: Corpus) -> Iterator[int]:
+        # A picture without words is one that nobody described, not one that shows nothing.
+        corpus = corpus.take(corpus.word_counts > 0)
+        random = np.random.default_rng(self.settings.seed)
+        points = self._fit_points(corpus, random)
+        self.blob_scale_ = float(points.shape[1] ** -0.5)
+        self.blob_landmarks_ = (
+            points[draw_rows(points, self.settings.blob_landmarks, random)] * self.blob_scale_
+        )
+        del points
+        self.basis_ = inverse_root(kernel(self.blob_landmarks_, self.blob_landmarks_), 0.01)
+        codes, words = self._picture_codes(corpus), corpus.word_matrix().astype(np.float32)
+        root = inverse_root(codes.T @ codes.astype(np.float64), _REGION_RIDGE)
+        self.region_weights_ = self.basis_ @ (root @ (root.T @ (codes.T @ words))).astype(np.float32)
+        self.word_scales_ = np.ones(words.shape[1], np.float32)
+        self.whole_features_ = 0 if corpus.picture_features is None else corpus.picture_features.shape[1]
+        self._fit_pictures(corpus.picture_features if self.whole_features_ else codes, words, random)
+        yield from self._refine_regions(corpus)
+
+    def _refine_regions(self, corpus: Corpus) -> Iterator[int]:
+        yield 1
+
+    def _fit_pictures(self, described: np.ndarray, words: np.ndarray, random: np.random.Generator) -> None:
+        self.picture_centre_, spread = described.mean(axis=0), described.std(axis=0)
+        self.picture_spread_ = np.where(spread > 1e-6, spread, 1) if self.whole_features_ else 1.0
+        rows = self._directions(described)
+        self.rates_ = words.mean(axis=0)
+        order = draw_rows(rows, len(rows), random)
+        rows, words = rows[order], words[order]
+        targets = words - self.rates_
+
+        def error(sharpness: float, ridge: float) -> float:
+            trial, wanted = rows[:_TRIAL_PICTURES] * (sharpness / 2) ** 0.5, targets[:_TRIAL_PICTURES]
+            return np.square(exact_ridge(kernel(trial, trial), wanted, ridge)[1] - wanted).sum()
+
+        self.sharpness_, self.ridge_ = min(product(_SHARPNESSES, _RIDGES), key=lambda pair: error(*pair))
+        rows *= (self.sharpness_ / 2) ** 0.5
+        self.landmarks_ = rows[: self.settings.landmarks].copy()
+        if len(rows) == len(self.landmarks_):
+            self.weights_, left_out = exact_ridge(kernel(rows, rows), targets, self.ridge_)
+        else:
+            self.weights_, left_out = landmark_ridge(rows, targets, self.landmarks_, self.ridge_)
+        self.calibration_ = fit_calibration(left_out + self.rates_, words, self.rates_)
+
+    def _predict_words(self, corpus: Corpus, rule: str) -> np.ndarray:
+        """Each word's chance of being a keyword."""
+        described = corpus.picture_features if self.whole_features_ else self._picture_codes(corpus)
+        if described is None or self.whole_features_ not in (0, described.shape[1]):
+            raise InputError(
+                f"{self.name} was fitted to {self.whole_features_} picture_features: give as many"
+            )
+        rows = self._directions(described) * (self.sharpness_ / 2) ** 0.5
+        scores = np.vstack([kernel(block, self.landmarks_) @ self.weights_ for block in blocks(rows)])
+        return chances(scores + self.rates_, self.rates_, self.calibration_)
+
+    def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
+        scores = np.vstack([likeness @ self.region_weights_ for _, likeness in self._likenesses(corpus)])
+        evidence = np.square(np.maximum(scores, 0)) * self.word_scales_ + 1e-4
+        return evidence * self._predict_words(corpus, rule)[corpus.blob_pictures]
+
+    def _likenesses(self, corpus: Corpus) -> Iterator[tuple[Corpus, np.ndarray]]:
+        """Parts of the corpus, each with its (blobs, landmark blobs) kernel."""
+        for start in range(0, len(corpus), 256):
+            part = corpus.take(slice(start, start + 256))
+            yield part, kernel(self._points(part) * self.blob_scale_, self.blob_landmarks_)
+
+    def _picture_codes(self, corpus: Corpus) -> np.ndarray:
+        means = [
+            np.add.reduceat(likeness * blob_shares(part)[:, None], part.blob_offsets[:-1])
+            for part, likeness in self._likenesses(corpus)
+        ]
+        return np.vstack(means) @ self.basis_
+
+    def _directions(self, described: np.ndarray) -> np.ndarray:
+        rows = ((described - self.picture_centre_) / self.picture_spread_).astype(np.float32)
+        return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-3)
+
+
+def blob_shares(corpus: Corpus) -> np.ndarray:
+    """(blobs,) each one's share of its picture's blobs: by area, or evenly if areas are unknown."""
+    areas = np.ones(len(corpus.blobs)) if corpus.areas is None else corpus.areas + 1e-9
+    return (areas / np.add.reduceat(areas, corpus.blob_offsets[:-1])[corpus.blob_pictures]).astype(np.float32)

@@ -1,0 +1,66 @@
+"""Kernel ridge regression whose cost grows linearly with the rows, once they outnumber the landmarks."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.linalg import cholesky, get_lapack_funcs
+
+_BLOCK = 2048
+_JITTER = 1e-3  # keeps the landmarks' kernel positive definite in float32
+
+
+def blocks(rows: np.ndarray) -> Iterator[np.ndarray]:
+    return (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))
+
+
+def draw_rows(rows: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """Positions of up to `count` rows. The same rows are drawn however they are ordered."""
+    order = np.argsort(np.einsum("ij,j->i", rows, random.normal(size=rows.shape[1])), kind="stable")
+    return random.permutation(order)[:count]
+
+
+def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    squares = rows @ (-2 * others.T)
+    squares += np.einsum("ij,ij->i", rows, rows)[:, None]
+    squares += np.einsum("ij,ij->i", others, others)
+    return np.maximum(squares, 0, out=squares)
+
+
+def kernel(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """(rows, others) exp(-distance²): scale the rows to set the width."""
+    squares = squared_distances(rows, others)
+    return np.exp(np.negative(np.minimum(squares, 30, out=squares), out=squares), out=squares)
+
+
+def inverse_root(matrix: np.ndarray, ridge: float) -> np.ndarray:
+    """R with R Rᵀ the inverse of `matrix` + `ridge` I. `matrix` is overwritten."""
+    matrix[np.diag_indices_from(matrix)] += ridge
+    upper = cholesky(matrix.T, overwrite_a=True, check_finite=False)
+    return get_lapack_funcs("trtri", [upper])(upper, overwrite_c=True)[0]
+
+
+def exact_ridge(gram: np.ndarray, targets: np.ndarray, ridge: float) -> tuple[np.ndarray, np.ndarray]:
+    """Weights on the rows, and each row's prediction from a fit that leaves it out."""
+    root = inverse_root(gram, ridge)
+    weights = root @ (root.T @ targets)
+    return weights, targets - weights / np.einsum("ij,ij->i", root, root)[:, None]
+
+
+def landmark_ridge(
+    rows: np.ndarray, targets: np.ndarray, landmarks: np.ndarray, ridge: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same with weights on `landmarks` alone (Nyström), one block of rows at a time."""
+    basis = inverse_root(kernel(landmarks, landmarks), _JITTER)
+    moments, products = np.zeros_like(basis), np.zeros((len(basis), targets.shape[1]), np.float32)
+    for block, wanted in zip(blocks(rows), blocks(targets), strict=True):
+        features = kernel(block, landmarks) @ basis
+        moments += features.T @ features
+        products += features.T @ wanted
+    root = inverse_root(moments, ridge)
+    basis, products = basis @ root, root.T @ products
+    left_out = []
+    for block, wanted in zip(blocks(rows), blocks(targets), strict=True):
+        features = kernel(block, landmarks) @ basis
+        leverage = np.einsum("ij,ij->i", features, features)[:, None]
+        left_out.append((features @ products - leverage * wanted) / (1 - leverage))
+    return basis @ products, np.vstack(left_out)

@@ -1,0 +1,70 @@
+"""One Gaussian a word (section 8).
+
+Each blob picks one of its picture's words evenly, and is drawn from that word's Gaussian. The
+paper's "practical difficulties" are met by shrinking every Gaussian towards that of all blobs.
+"""
+
+import numpy as np
+from pydantic import Field
+from scipy.special import softmax
+
+from wordpix.beyond.points import PointModel, word_pairs
+from wordpix.corpus import Corpus
+from wordpix.models.em import EMModel, EMSettings
+
+# The points; each pair's blob; each word's pairs; each pair's prior.
+Pairs = tuple[np.ndarray, np.ndarray, list[np.ndarray], np.ndarray]
+
+
+class WordGaussiansSettings(EMSettings):
+    shrinkage: float = Field(50.0, gt=0)  # the weight, in blobs, of the standard Gaussian in each word's
+    predict_power: float = Field(1.0, gt=0, le=1)
+
+
+class WordGaussians(EMModel, PointModel):
+    """`means_` is (words, features); `whitening_` (words, features, features) undoes each covariance."""
+
+    settings_type = WordGaussiansSettings
+    token_features = 32
+
+    def _start(self, corpus: Corpus, random: np.random.Generator) -> Pairs:
+        points = self._fit_points(corpus, random)
+        blobs, keywords = word_pairs(corpus)
+        words = corpus.words[keywords]
+        pairs_of = np.split(
+            np.argsort(words, kind="stable"), np.bincount(words, minlength=len(self.prior_)).cumsum()[:-1]
+        )
+        data = points, blobs, pairs_of, 1 / np.bincount(blobs)[blobs]
+        self._maximize((data, data[-1]))
+        return data
+
+    def _expect(self, data: Pairs) -> tuple[float, tuple[Pairs, np.ndarray]]:
+        points, blobs, pairs_of, priors = data
+        logs, totals = np.log(priors), np.full(len(points), -np.inf)
+        for word, pairs in enumerate(pairs_of):
+            logs[pairs] += self._log_density(points[blobs[pairs]], word)
+        np.logaddexp.at(totals, blobs, logs)
+        return totals[np.isfinite(totals)].sum(), (data, np.exp(logs - totals[blobs]))
+
+    def _maximize(self, statistics: tuple[Pairs, np.ndarray]) -> None:
+        (points, blobs, pairs_of, _), shares = statistics
+        extra, means, covariances = self.settings.shrinkage, [], []
+        for pairs in pairs_of:
+            own, share = points[blobs[pairs]].astype(np.float64), shares[pairs]
+            mean, mass = share @ own / (share.sum() + extra), share.sum() + extra
+            means.append(mean)
+            covariances.append(
+                ((own.T * share) @ own + extra * np.eye(len(mean))) / mass - np.outer(mean, mean)
+            )
+        self.means_ = np.array(means, np.float32)
+        self.whitening_ = np.linalg.inv(np.linalg.cholesky(covariances)).astype(np.float32)
+
+    def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
+        points = self._points(corpus)
+        logs = np.transpose([self._log_density(points, word) for word in range(len(self.prior_))])
+        return softmax(self.settings.predict_power * logs + np.log(self.prior_ + 1e-300), axis=1)
+
+    def _log_density(self, points: np.ndarray, word: int) -> np.ndarray:
+        """Up to a constant."""
+        white = (points - self.means_[word]) @ self.whitening_[word].T
+        return np.log(np.diag(self.whitening_[word])).sum() - np.einsum("ij,ij->i", white, white) / 2
