@@ -1,10 +1,80 @@
+# Every setting of the study. docs/parameters.md explains them; a misspelt key stops the run.
 format: 1
+
 collections:
-  scenes: {reader: scenes, pictures: 1500, max_samples: 3}
+  scenes: {reader: scenes, pictures: 1500, max_samples: 3}  # synthetic
   corel16k: {reader: corel16k}
   corel5k: {reader: corel5k}
   siftflow: {reader: siftflow}
   saiapr: {reader: saiapr}
-  flickr8k: {reader: flickr8k}
+  # Opt-in: these run once they are added to the lists under `run`.
+  flickr8k: {reader: flickr8k, regions: {parts: 32, keep: 32}, max_samples: 3}
   corel5k-deep: {reader: corel5k, regions: {features: [deep]}}
   siftflow-deep: {reader: siftflow, regions: {features: [deep], parts: 32, keep: 32}}
+
+run:
+  read: [corel16k, saiapr]  # collections that come as blobs
+  segment: [scenes, corel5k, siftflow]  # collections of pictures
+  regions: [scenes, corel5k, siftflow]
+  models: [scenes, corel16k, corel5k]
+  annotation: [scenes, corel16k, corel5k, siftflow, saiapr]  # fits every model
+  iterations: [scenes, corel16k, corel5k]
+  refusal: [scenes, corel16k, corel5k]
+  correspondence: [scenes, siftflow, saiapr]
+  information: [scenes, corel16k, corel5k, siftflow, saiapr]
+  visualness: [scenes, corel5k]
+  beyond: [scenes, corel5k, siftflow]
+  archive: [scenes, corel5k]
+
+regions:
+  parts: 10
+  keep: 8
+  features: [size, position, colour, texture, shape]
+
+protocol:
+  samples: 10
+  seed: 0
+  seen_groups: 0.8  # the other groups are novel
+  train_share: 0.75
+  min_word_count: 20
+
+models:
+  nodes: 500  # linear topology
+  levels: 9  # tree: 511 nodes
+  branching: 2
+  tokens: 500  # discrete translation
+  clusters: 50  # MoM-LDA
+  factors: 10
+  start_subsets: 5
+  deep_components: 64  # principal components of deep features
+
+fit:
+  iterations: 10
+  translation_iterations: 50
+  models:
+  - linear-I-0
+  - binary-I-0
+  - binary-I-1
+  - binary-I-2
+  - linear-D-0
+  - binary-D-0
+  - binary-D-1
+  - binary-D-2
+  - linear-C-0
+  - binary-C-0
+  - binary-C-1
+  - binary-C-2
+  - discrete-translation
+  - MoM-LDA
+  - linear-I-2  # a control: it cannot learn
+
+annotation:
+  ns_level: null  # null: where the prior's NS peaks
+
+iterations:
+  methods: [linear-I-0-doc-vert, binary-I-2-region-only, linear-D-0-doc-vert, linear-C-0-region-only]
+  scored: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30]
+
+refusal:
+  methods: [linear-I-0-doc-vert, binary-I-2-region-only, linear-D-0-doc-vert, linear-C-0-region-only]
+  scatter_level: 10

@@ -15,6 +15,8 @@ from wordpix.models.base import normalized
 _LARGEST, _LEAST = np.float32(60), np.float32(-50)
 # A node with less than this count keeps its parameters.
 _EMPTY = 1e-6
+# How much of a fit to a subset is kept when it is softened.
+KEPT = 0.1
 
 # From encoded blobs to their rescaled densities (blobs, nodes) and the logs of the scales (blobs,).
 Densities = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -36,6 +38,10 @@ class Gaussians:
         """A node of unit variance on each of the blobs `seeds`."""
         means = encoded[seeds, : encoded.shape[1] // 2].astype(np.float64)
         return np.stack([means, np.ones_like(means)])
+
+    @staticmethod
+    def soften(table: np.ndarray) -> np.ndarray:
+        return np.stack([table[0], KEPT * table[1] + 1 - KEPT])
 
     @staticmethod
     def densities(table: np.ndarray, power: float = 1.0) -> Densities:
@@ -83,6 +89,11 @@ class Tokens:
         table = np.tile(normalized(np.bincount(encoded))[:, None] / 2, len(seeds))
         table[encoded[seeds], np.arange(len(seeds))] += 0.5
         return table
+
+    @staticmethod
+    def soften(table: np.ndarray) -> np.ndarray:
+        """Only slightly: like a Gaussian's mean, the table is all that tells one node from another."""
+        return (1 - KEPT) * table + KEPT * table.mean(axis=1, keepdims=True)
 
     @staticmethod
     def densities(table: np.ndarray, power: float = 1.0) -> Densities:

@@ -17,6 +17,7 @@ from pydantic import Field
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.models.blocks import Block, make_blocks
+from wordpix.models.emissions import KEPT, fit_frequencies
 from wordpix.models.matching import match
 from wordpix.models.nodes import Counts, NodeModel, NodeSettings, choose, positive_weights
 from wordpix.models.posteriors import Posteriors, infer
@@ -81,8 +82,6 @@ class Hierarchical(NodeModel):
         elif settings.levels == 1:
             widths = [settings.branching]
         encoded = self._start_nodes(corpus, make_paths(widths), random)
-        if self._null:
-            self._add_null_word(np.full(self.nodes, settings.null_prior))
         self.most_blobs_ = int(corpus.blob_counts.max())
         most = self.most_blobs_, int(corpus.word_counts.max())
 
@@ -91,14 +90,29 @@ class Hierarchical(NodeModel):
             own = None if self.weighting == "2" else np.full(shape, 1 / len(widths), np.float32)
             return Training(make_blocks(corpus, encoded, self.nodes, most, pictures, self._labels), own)
 
+        if self.coupling == "C":
+            # Under flat word tables every matching ties, so start them from co-occurrence.
+            _, counts = self._expect(on(None), coupling="D")
+            self.word_table_ = fit_frequencies(self.word_table_, counts.words, settings.word_floor)
+        if self._null:
+            self._add_null_word(np.full(self.nodes, settings.null_prior))
+        even_words = self.word_table_.mean(axis=1, keepdims=True)
         for _ in range(settings.start_subsets):
             subset = on(random.permutation(len(corpus))[: int(np.ceil(settings.start_share * len(corpus)))])
             for _ in range(settings.start_iterations):
                 self._step(subset)
+            self._soften(even_words)
         return on(None)
 
-    def _expect(self, data: Training) -> tuple[float, Counts]:
-        counts = self._no_counts()
+    def _soften(self, even_words: np.ndarray) -> None:
+        """Forget most of what a subset made sharp. EM cannot revive a word or a node that it ruled out."""
+        self.blob_table_ = self.emission.soften(self.blob_table_)
+        self.word_table_ = even_words + KEPT * (self.word_table_ - even_words)
+        self.level_weights_ = KEPT * self.level_weights_ + (1 - KEPT) / self.paths_.shape[0]
+        self.cluster_weights_ = KEPT * self.cluster_weights_ + (1 - KEPT) / self.paths_.shape[1]
+
+    def _expect(self, data: Training, coupling: str | None = None) -> tuple[float, Counts]:
+        coupling, counts = coupling or self.coupling, self._no_counts()
         densities_of = self.emission.densities(self.blob_table_, self.settings.fit_power)
         word_table, log_priors = self.word_table_.astype(np.float32), np.log(self.cluster_weights_)[None]
         for block in data.blocks:
@@ -107,10 +121,10 @@ class Hierarchical(NodeModel):
                 self.level_weights_[None] if data.own_weights is None else data.own_weights[block.pictures]
             )
             items = block.items
-            if self.coupling == "C":
+            if coupling == "C":
                 on_nodes = sum_onto_nodes(weights * self.cluster_weights_.astype(np.float32), self.paths_)
                 items = match(block, densities, word_table, on_nodes, self._null)
-            dependent = self.coupling == "D"
+            dependent = coupling == "D"
             found = infer(
                 items, densities, word_table, self.paths_, weights, log_priors, dependent, counts.words
             )

@@ -1,15 +1,18 @@
 """Methods as the paper names them: a model, and for the hierarchical ones an inference rule."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from wordpix.errors import InputError
 from wordpix.measures.annotation import LEVELS, normalized_score_curve
 from wordpix.models.base import normalized
 from wordpix.models.registry import model_class
 from wordpix.study.samples import Sample
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 RULES = ("ave-vert", "doc-vert", "region-cluster", "region-only")
 
@@ -33,8 +36,10 @@ def annotation_methods(model: str) -> list[str]:
     return [model]
 
 
-def paper_table(number: int) -> pd.DataFrame:
+def paper_table(number: int) -> "pd.DataFrame":
     """Table 1, 2, 3 or 4 of Barnard et al. (2003): their figures, not ours."""
+    import pandas as pd
+
     tables = pd.read_csv(Path(__file__).with_name("jmlr_tables.csv"))
     return tables[tables.table == number].drop(columns="table").reset_index(drop=True)
 

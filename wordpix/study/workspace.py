@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
+from wordpix.models.base import Model
+from wordpix.models.registry import load_model
 from wordpix.study.parameters import find_root, load_parameters
 from wordpix.study.samples import Sample, draw_samples
 
@@ -59,6 +61,9 @@ class Study:
 
     def model_file(self, sample: Sample, name: str) -> Path:
         return self.made_by("fit", f"{name}.{sample.number}.npz")
+
+    def model(self, sample: Sample, name: str) -> Model:
+        return load_model(self.model_file(sample, name))
 
     def save_table(self, table: "pd.DataFrame", name: str) -> None:
         self._save(name, table.to_csv(index=False, float_format="%.6g", lineterminator="\n"))

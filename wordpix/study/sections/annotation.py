@@ -2,10 +2,11 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, PositiveInt
 
 from wordpix.models.registry import model_class
 from wordpix.schema import Settings
+from wordpix.study.methods import split_method
 
 
 def _known_model(name: str) -> str:
@@ -13,7 +14,13 @@ def _known_model(name: str) -> str:
     return name
 
 
+def _known_method(method: str) -> str:
+    split_method(method)
+    return method
+
+
 ModelName = Annotated[str, AfterValidator(_known_model)]
+MethodName = Annotated[str, AfterValidator(_known_method)]
 
 
 class Sizes(Settings):
@@ -39,16 +46,22 @@ class FitSettings(Settings):
     iterations: int = Field(10, ge=1)
     translation_iterations: int = Field(50, ge=1)
 
+    def iterations_of(self, name: str) -> dict[str, int]:
+        """The other models run to convergence, or for as long as they need."""
+        if name == "discrete-translation":
+            return {"iterations": self.translation_iterations}
+        return {"iterations": self.iterations} if name.startswith(("linear", "binary")) else {}
+
 
 class AnnotationSettings(Settings):
     ns_level: int | None = Field(None, ge=0, le=50)  # None: where the prior's NS peaks
 
 
 class IterationsSettings(Settings):
-    methods: list[str] = Field(["linear-D-0-doc-vert"], min_length=1)
-    most: int = Field(30, ge=1)
+    methods: list[MethodName] = Field(["linear-D-0-doc-vert"], min_length=1)
+    scored: list[PositiveInt] = Field([1, 2, 5, 10, 20, 30], min_length=1)
 
 
 class RefusalSettings(Settings):
-    methods: list[str] = Field(["linear-D-0-doc-vert"], min_length=1)
-    scatter_level: int = Field(10, ge=0, le=50)
+    methods: list[MethodName] = Field(["linear-D-0-doc-vert"], min_length=1)
+    scatter_level: int = Field(10, ge=0, le=20)

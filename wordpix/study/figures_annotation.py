@@ -1,0 +1,115 @@
+"""Figures for the models and their annotation scores."""
+
+from collections.abc import Sequence
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from wordpix.models.nodes import NodeModel
+from wordpix.models.tree import level_widths
+from wordpix.study.methods import paper_table
+from wordpix.study.style import colour
+
+SPLIT_NAMES = {"train": "training pictures", "heldout": "held-out pictures", "novel": "novel pictures"}
+ITERATION_AXES = "EM iterations", "KL gain over the prior (bits)"
+LEVEL_AXES = "refusal level x (threshold $10^{-x/10}$)", "NS (absolute)"
+
+
+def plot_gains(scores: dict[str, pd.DataFrame], methods: Sequence[str] | None = None) -> None:
+    """Held-out PR of each method, a panel for each titled table of scores, beside the paper's."""
+    tables = {
+        title: table.query("split == 'heldout' and measure == 'PR' and method != 'prior'")
+        for title, table in scores.items()
+    }
+    methods = list(methods or pd.concat(tables.values()).method.unique())
+    theirs = paper_table(1).query("split == 'heldout'").set_index("method").value.reindex(methods)
+    size = 3.2 + 2.4 * max(len(tables), 2), 1.5 + 0.2 * len(methods)
+    figure, axes = plt.subplots(1, len(tables), figsize=size, sharex=True, sharey=True, squeeze=False)
+    rows = np.arange(len(methods))
+    for ax, (title, table) in zip(axes[0], tables.items(), strict=True):
+        ours = table.groupby("method").value.agg(["mean", "sem"]).reindex(methods)
+        ax.barh(rows, ours["mean"], xerr=ours["sem"].fillna(0), color=[colour(method) for method in methods])
+        (marks,) = ax.plot(theirs, rows, "D", markersize=4, color="black", markerfacecolor="white")
+        ax.set(title=title, yticks=rows, yticklabels=methods, ylim=(len(methods) - 0.4, -0.6))
+    figure.supxlabel(
+        "held-out PR: gain over the prior in the share of keywords found, ± standard error", size=10
+    )
+    figure.legend([marks], ["Barnard et al. (2003), on their 160 Corel CDs"], loc="outside upper right")
+
+
+def plot_bands(
+    curves: pd.DataFrame, along: str, labels: tuple[str, str], title: str, mark: int | None = None
+) -> None:
+    """The output of `scoring.bands`, a panel a split, with a dotted line at `mark`."""
+    splits = curves.split.unique()
+    figure, axes = plt.subplots(1, len(splits), figsize=(10, 3.8), sharey=along == "level", squeeze=False)
+    for ax, split in zip(axes[0], splits, strict=True):
+        for method, curve in curves[curves.split == split].groupby("method", sort=False):
+            ax.plot(curve[along], curve["mean"], color=colour(method), label=method)
+            ax.fill_between(curve[along], curve.low, curve.high, color=colour(method), alpha=0.2, linewidth=0)
+        if mark is not None:
+            ax.axvline(mark, color="grey", linestyle=":")
+        ax.set(title=SPLIT_NAMES[split], xlabel=labels[0])
+    axes[0, 0].set_ylabel(labels[1])
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=5, fontsize=9)
+    figure.suptitle(f"{title}: mean ± standard error over samples")
+
+
+def plot_words(words: pd.DataFrame, level: int, title: str, shown: int = 5) -> None:
+    """Figure 5, from each word's mean `precision` and `recall` (and their `_error`) at each `level`."""
+    at_level = words[words.level == level].dropna(subset=["precision", "recall"]).set_index("word")
+    ranked = (at_level.precision * at_level.recall).sort_values(ascending=False, kind="stable").index
+    figure, axes = plt.subplots(1, 3, figsize=(11, 4), sharex=True, sharey=True)
+    for ax, chosen, name in (axes[0], ranked[:shown], "(a) best"), (axes[1], ranked[-shown:], "(b) worst"):
+        for word, marker in zip(chosen, "osv^D", strict=False):
+            curve = words[words.word == word]
+            (line,) = ax.plot(curve.recall, curve.precision, marker=marker, markersize=3, label=_plain(word))
+            low, high = curve.precision - curve.precision_error, curve.precision + curve.precision_error
+            ax.fill_between(curve.recall, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
+        ax.set_title(f"{name} words, as the level moves")
+        ax.legend(fontsize=9)
+    axes[2].scatter(at_level.recall, at_level.precision, s=12, color=colour("discrete-translation"))
+    _name_points(axes[2], at_level.loc[ranked[:20]])
+    axes[2].set_title(f"(c) every word predicted at level {level}")
+    axes[0].set(ylabel="precision", xlim=(-0.02, 1.1), ylim=(-0.02, 1.05))
+    figure.supxlabel("recall on held-out pictures", size=10)
+    figure.suptitle(f"Discrete translation on {title}")
+
+
+def plot_tree(model: NodeModel, title: str, depth: int = 5) -> None:
+    """The top of a fitted tree, root on the left, with each node's likeliest words."""
+    widths = level_widths(model.paths_)
+    widths = widths[widths <= 2 ** (depth - 1)][:depth]
+    _, ax = plt.subplots(figsize=(11, 1.2 + 0.36 * widths[-1]))
+    heights, above = np.array([0.5]), 1
+    for level, width in enumerate(widths):
+        nodes = np.arange(width)
+        parents = heights[nodes % above]
+        heights, above = parents + (nodes // above + 0.5) / width - 0.5 / above, width
+        for node, height, parent in zip(model.paths_[level], heights, parents, strict=False):
+            if level:
+                ax.add_line(
+                    Line2D([level - 1, level], [parent, height], color=colour(model.name), linewidth=0.7)
+                )
+            best = np.argsort(-model.word_table_[: len(model.vocabulary_), node])[:3]
+            label = ", ".join(_plain(model.vocabulary_[word]) for word in best)
+            ax.text(level, height, label, ha="center", va="center", size=9, bbox={"fc": "white", "ec": "0.8"})
+    ax.set(xlim=(-0.6, len(widths) - 0.4), ylim=(0, 1), xticks=range(len(widths)), yticks=[])
+    ax.set(xlabel="level below the root", title=f"{model.name} on {title}: each node's three likeliest words")
+    ax.spines["left"].set_visible(False)
+
+
+def _name_points(ax: Axes, words: pd.DataFrame) -> None:
+    """Label the words that have room."""
+    placed: list[tuple[float, float]] = []
+    for word, x, y in zip(words.index, words.recall, words.precision, strict=True):
+        if all(abs(x - other[0]) > 0.2 or abs(y - other[1]) > 0.05 for other in placed):
+            ax.annotate(_plain(word), (x, y), xytext=(3, 2), textcoords="offset points", size=8)
+            placed.append((x, y))
+
+
+def _plain(word: str) -> str:
+    return word.replace("$", r"\$")
