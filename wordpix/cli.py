@@ -81,7 +81,7 @@ def fit(
     encoding: Encoding = "utf-8",
     captions: CaptionWords = None,
     features: Annotated[Features, Option(help="The paper's 40, or a pretrained network's.")] = "paper",
-    model: Annotated[str, Option(help="Any model of the study, such as linear-D-0.")] = "kernel-annotator",
+    model: Annotated[str, Option(help="Any model of the study, such as linear-D-0.")] = "region-namer",
     min_count: Annotated[
         int | None, Option(min=2, help="Learn words on this many pictures. [default: 2 to 5, by size]")
     ] = None,
@@ -113,7 +113,7 @@ def fit(
 @app.command()
 def annotate(
     model: ModelFile,
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Photographs, or folders of them.")],
+    paths: Annotated[list[Path], Argument(metavar="PATH", help="Photographs, or folders of them.")],
     words: Annotated[int, Option("--words", "-n", min=1, help="The most words a picture.")] = 5,
     threshold: Annotated[float, Option(min=0, max=1, help="Refuse words less probable than this.")] = 0.0,
     regions: Annotated[

@@ -1,0 +1,327 @@
+"""The commands, as a user runs them, on synthetic scenes."""
+
+import csv
+import html
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from itertools import permutations
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+from sklearn.metrics import average_precision_score
+from typer.testing import CliRunner
+
+import wordpix
+from wordpix.archive import cache
+from wordpix.archive.annotator import Annotator
+from wordpix.archive.search import parse_query
+from wordpix.archive.training import fit_sized, held_out_trial, judge, training_pictures
+from wordpix.cli import app
+from wordpix.errors import InputError
+from wordpix.readers.folder import read_folder
+from wordpix.storage import read_arrays, write_arrays
+from wordpix.study.steps.search import chance_precision
+
+AWKWARD = {"sky": "=1+1", "building": "</script><b>&amp"}
+WITHOUT_EXTRAS = """
+import sys
+class Absent:
+    def find_spec(name, *_):
+        if name in "pandas matplotlib IPython dvc papermill ruamel textblob torch wordpix.study".split():
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Absent)
+"""
+
+
+def run(*arguments, status=0):
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def rows(*arguments, status=0):
+    return list(csv.DictReader(io.StringIO(run(*arguments, status=status).stdout)))
+
+
+def command(*arguments, before="", **options):
+    """In a process of its own, where nothing that only the study needs can be imported."""
+    code = f"{WITHOUT_EXTRAS}\n{before}\nfrom wordpix.cli import main; main()"
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    return subprocess.run([sys.executable, "-c", code, *map(str, arguments)], timeout=300, **options)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_process():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LOKY_MAX_CPU_COUNT", "1")
+        yield
+
+
+@pytest.fixture(scope="module")
+def scenes(tmp_path_factory):
+    run("example", folder := tmp_path_factory.mktemp("archive") / "scenes", "--pictures", 80)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def model(scenes):
+    """Fitted with two words that look like a formula and like markup."""
+    text = (scenes / "keywords.csv").read_text()
+    for word, awkward in AWKWARD.items():
+        assert word in text
+        text = text.replace(word, awkward)
+    (table := scenes.parent / "awkward.csv").write_text(text)
+    said = run("fit", scenes, "--keywords", table, "-o", file := scenes.parent / "scenes.model").stdout
+    assert float(re.search(r"80 held-out.*gain of (\S+) PR", said)[1]) > 0.05
+    return file
+
+
+@pytest.fixture
+def bare(scenes, tmp_path):
+    """Three scenes without their keywords."""
+    (folder := tmp_path / "mes photos").mkdir()
+    for source, name in zip(
+        sorted(scenes.glob("*/*.jpg"))[::30], ("=a.png", "b.JPG", "é <i>.png"), strict=True
+    ):
+        Image.fromarray(wordpix.read_picture(source)).save(folder / name)
+    return folder
+
+
+def test_the_example_has_the_same_keywords_inside_and_in_its_table(scenes):
+    written = (scenes / "keywords.csv").read_text()
+    assert run("inspect", scenes).stdout == written
+    assert run("inspect", scenes, "--keywords", scenes / "keywords.csv").stdout == written
+    with pytest.raises(InputError, match="not empty"):
+        run("example", scenes)
+
+
+def test_annotate_gives_the_models_own_best_words_as_text(model, bare, monkeypatch):
+    monkeypatch.chdir(bare)
+    rgb, fitted = wordpix.read_picture("=a.png"), wordpix.load_model(model)
+    labels = wordpix.segment(rgb)
+    areas = np.bincount(labels.ravel())[:8] / labels.size
+    corpus = wordpix.Corpus.from_lists([wordpix.describe(rgb, labels)], [[]], areas=areas)
+    expected = dict(zip(fitted.vocabulary_, fitted.predict_words(corpus)[0], strict=True))
+    expected["'=1+1"] = expected.pop("=1+1")
+    found = rows("annotate", model, "=a.png", "--words", 1000)
+    assert {row["file"] for row in found} == {"'=a.png"}
+    assert {row["word"]: float(row["probability"]) for row in found} == pytest.approx(expected, rel=1e-3)
+    assert [row["word"] for row in found[:5]] == sorted(expected, key=expected.get, reverse=True)[:5]
+    between = (float(found[1]["probability"]) + float(found[2]["probability"])) / 2
+    assert rows("annotate", model, "=a.png", "--threshold", between) == found[:2]
+
+
+def test_other_formats_get_nearly_the_same_words(model, bare, tmp_path):
+    plain = Image.open(bare / "=a.png")
+    (exif := Image.Exif())[0x0112] = 6
+    plain.save(tmp_path / "plain.png")
+    plain.rotate(90, expand=True).save(tmp_path / "turned.png", exif=exif)
+    plain.convert("CMYK").save(tmp_path / "cmyk.TIF")
+    plain.convert("RGBA").save(tmp_path / "alpha.webp", lossless=True)
+    plain.save(tmp_path / "phone.heic", quality=-1, chroma=444, matrix_coefficients=0)
+    found = rows("annotate", model, *tmp_path.glob("*.*"), "-n", 1)
+    assert len(found) == 5 and len({row["word"] for row in found}) == 1
+    assert np.ptp([float(row["probability"]) for row in found]) < 0.02
+
+
+def test_bad_pictures_are_named_and_the_rest_go_on(model, bare):
+    (bare / "cut.jpg").write_bytes((bare / "b.JPG").read_bytes()[:1500])
+    result = run("annotate", model, bare, bare / "gone.jpg", "-n", 1, status=1)
+    assert "cut.jpg" in result.stderr and "gone.jpg" in result.stderr
+    assert len(result.stdout.splitlines()) == 4
+    for arguments in (("inspect", bare), ("search", model, bare, "sea")):
+        result = run(*arguments, status=1)
+        assert result.stderr.count("cut.jpg") == 1 and len(result.stdout.splitlines()) == 4
+
+
+def test_sidecars_and_drawings_keep_words_as_text_and_overwrite_nothing(model, bare, tmp_path):
+    (bare / "b.xmp").write_text("mine")
+    before = {file: file.read_bytes() for file in bare.iterdir()}
+    result = run("annotate", model, bare, "-n", 1000, "--xmp", "--regions", tmp_path / "drawn", status=1)
+    assert "b.xmp exists" in result.stderr
+    assert {file.name for file in set(bare.iterdir()) - set(before)} == {"=a.png.xmp", "é <i>.png.xmp"}
+    assert all(file.read_bytes() == content for file, content in before.items())
+    listed = ElementTree.parse(bare / "=a.png.xmp").findall(
+        ".//{http://purl.org/dc/elements/1.1/}subject/*/*"
+    )
+    assert (
+        {item.text for item in listed} == set(wordpix.load_model(model).vocabulary_) > set(AWKWARD.values())
+    )
+    annotator = Annotator.load(model)
+    names = annotator.name_regions(annotator.read(read_folder(bare, on_problem=print).pictures))["=a.png"]
+    drawn = ElementTree.parse(tmp_path / "drawn" / "=a.png.svg").findall(".//{*}text")
+    assert [text.text for text in drawn] == names and len(names) == 8
+
+
+def test_a_lightroom_sidecar_carries_the_photographs_own_keywords(model, scenes, tmp_path):
+    shutil.copy(min(scenes.glob("*/*.jpg")), tmp_path / "a.jpg")
+    own = set(read_folder(tmp_path).pictures[0].words)
+    best = rows("annotate", model, tmp_path, "-n", 1, "--xmp-for", "lightroom")[0]["word"].lstrip("'")
+    assert {item.text for item in ElementTree.parse(tmp_path / "a.xmp").findall(".//{*}li")} == own | {best}
+
+
+def test_features_are_computed_once_until_the_picture_changes(model, bare, monkeypatch):
+    first, computed, store = rows("annotate", model, bare), [], cache._store
+    monkeypatch.setattr(
+        cache, "_store", lambda picture, *rest: computed.append(picture.name) or store(picture, *rest)
+    )
+    assert rows("annotate", model, bare) == first
+    run("search", model, bare, "sea")
+    assert computed == []
+    shutil.copy(bare / "é <i>.png", bare / "=a.png")
+    assert rows("annotate", model, bare) != first and computed == [str(bare / "=a.png")]
+    Annotator.load(model).cache._file(read_folder(bare).pictures[1]).write_bytes(b"damaged")
+    assert rows("annotate", model, bare)[5:] == first[5:]
+
+
+def test_search_finds_unseen_pictures_without_keywords(model, tmp_path):
+    run("example", folder := tmp_path / "new", "--pictures", 30, "--seed", 1)
+    hidden = {picture.name: picture.words for picture in read_folder(folder).pictures}
+    (table := tmp_path / "one.csv").write_text(f"file,keywords\n{max(hidden)},zebra\n")
+    result = run("search", model, folder, "Zebras, in Narnia!", "--keywords", table)
+    assert result.stderr == "unknown words: in, narnia\n"
+    assert result.stdout.splitlines()[1] == f"{max(hidden)},1"
+    gains = []
+    for word in ("sea", "forest", "clouds", "mountain", "purple"):
+        right = [
+            word in hidden[row["file"]] for row in rows("search", model, folder, word, "--keywords", table)
+        ]
+        gains.append(average_precision_score(right, -np.arange(30)) - chance_precision(sum(right), 30))
+    assert np.mean(gains) > 0.2
+    with pytest.raises(InputError, match="unknown words: narnia"):
+        run("search", model, folder, "Narnia")
+
+
+def test_a_query_matches_phrases_and_plurals():
+    words = ["bear", "polar bear", "rhône-alpes", "sky", "clouds", "bush", "c++", "001", "glass", "glasses"]
+    known, unknown = parse_query("Polar bears; a cloud, RHÔNE ALPES skies, bushes, C++ 001 1 glasses", words)
+    assert [words[i] for i in known] == [
+        "polar bear",
+        "clouds",
+        "rhône-alpes",
+        "sky",
+        "bush",
+        "c++",
+        "001",
+        "glasses",
+    ]
+    assert unknown == ["a", "1"]
+
+
+def test_chance_is_the_mean_over_every_order():
+    precisions = [average_precision_score(order, range(6)) for order in set(permutations([1, 1, 0, 0, 0, 0]))]
+    assert chance_precision(2, 6) == pytest.approx(np.mean(precisions))
+
+
+def test_a_word_is_trusted_for_being_right_not_for_being_common():
+    corpus = wordpix.Corpus.from_lists([[0]] * 40, [["sky", "sun"]] * 10 + [["sky", "sea"]] * 30)
+    predicted = np.array([[0.1, 0.5, 0.4]] * 12 + [[0.4, 0.5, 0.1]] * 28)
+    trial = judge(predicted, np.array([0.375, 0.5, 0.125]), corpus)
+    assert trial.words == [("sea", 28, 28, True), ("sky", 40, 40, False), ("sun", 12, 10, True)]
+    assert (trial.score, trial.prior_score) == pytest.approx((39 / 40, 35 / 40))
+
+
+def test_the_default_models_keywords_are_those_that_the_trial_judges(model, scenes):
+    annotator = Annotator.load(model)
+    corpus = training_pictures(annotator.read(read_folder(scenes).pictures))
+    tried, kept = (fit_sized(name, corpus) for name in ("kernel-annotator", annotator.model.name))
+    assert np.array_equal(tried.predict_words(corpus), kept.predict_words(corpus))
+
+
+def test_shuffled_keywords_earn_no_trust(model, scenes):
+    corpus = training_pictures(Annotator.load(model).read(read_folder(scenes).pictures))
+    trial = held_out_trial(
+        "kernel-annotator", corpus.with_words_of(np.random.default_rng(0).permutation(len(corpus)))
+    )
+    assert trial.score < trial.prior_score + 0.03 and not any(word.trusted for word in trial.words)
+
+
+@pytest.mark.parametrize("name", ["region-namer", "linear-D-0", "binary-C-2", "discrete-translation"])
+def test_twenty_pictures_are_enough(scenes, tmp_path, name):
+    lines = (scenes / "keywords.csv").read_text().splitlines()
+    (tmp_path / "few.csv").write_text("\n".join(lines[:1] + lines[1::4]))
+    said = run(
+        "fit", scenes, "--keywords", tmp_path / "few.csv", "--model", name, "-o", tmp_path / "m"
+    ).stdout
+    assert "On 20 held-out pictures" in said and wordpix.load_model(tmp_path / "m").name == name
+
+
+def test_mistakes_are_explained(model, bare, tmp_path):
+    header, arrays = read_arrays(model, "model", 1)
+    write_arrays(tmp_path / "newer", "model", 1, header | {"format": 99}, arrays)
+    (tmp_path / "cut").write_bytes(model.read_bytes()[:-100])
+    wordpix.load_model(model).save(tmp_path / "plain")
+    (tmp_path / "index.html").write_text("my own page")
+    for arguments, cause in [
+        (("annotate", tmp_path / "newer", bare), "newer wordpix"),
+        (("annotate", tmp_path / "cut", bare), "damaged"),
+        (("annotate", tmp_path / "plain", bare), "wordpix fit"),
+        (("fit", bare, "-o", tmp_path / "m"), "needs 10 pictures with keywords, not 0"),
+        (("fit", bare, "-o", bare / "b.JPG"), "is not a model"),
+        (("fit", bare, "-o", tmp_path / "m", "--model", "best"), "no model is called"),
+        (("browse", model, bare, "-o", tmp_path), "not a wordpix page"),
+        (("inspect", bare / "nowhere"), "there is no folder"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            run(*arguments)
+
+
+def test_the_commands_need_only_the_core_libraries(scenes, tmp_path):
+    first = f"from wordpix.cli import app; app(['fit', {str(scenes)!r}, '-o', 'm'], standalone_mode=False)"
+    result = command("browse", "m", scenes, "-o", "site", before=first, cwd=tmp_path)
+    assert (result.returncode, result.stderr) == (0, "") and (tmp_path / "site" / "index.html").exists()
+
+
+def test_no_traceback(scenes, tmp_path):
+    missing = command("annotate", "none.model", scenes, cwd=tmp_path)
+    assert (missing.returncode, missing.stderr) == (2, "error: none.model: No such file or directory\n")
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert command("inspect", scenes, stdout=writer).stderr == ""
+    os.close(writer)
+    ctrl_c = "import os, signal; os.walk = lambda *a, **k: signal.default_int_handler(2, None)"
+    interrupted = command("inspect", scenes, before=ctrl_c)
+    assert interrupted.returncode == 130 and "Traceback" not in interrupted.stderr
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="the browsing page needs chromium on PATH")
+def test_the_page_in_a_browser(model, scenes, tmp_path):
+    table = scenes.parent / "awkward.csv"
+    for _ in range(2):  # the second page replaces the first
+        run("browse", model, scenes, "--keywords", table, "-o", tmp_path / "site")
+    visitor = """<script>onload = async () => {
+      const all = (selector, key) => [...document.querySelectorAll(selector)].map(node => node[key]);
+      const seen = {clusters: all("main h2", "textContent")};
+      document.querySelectorAll("section > button").forEach(more => more.click());
+      seen.pictures = all("main img", "alt");
+      document.querySelector("input").value = "Sea in the =1+1";
+      document.querySelector("input").dispatchEvent(new Event("input"));
+      [seen.found, seen.status] = [all("main img", "alt"), all("#status", "textContent")[0]];
+      document.querySelector(".grid button").click();
+      const images = [document.querySelector("main img"), document.querySelector("dialog[open] img")];
+      await Promise.all(images.map(image => image.complete || new Promise(done => image.onload = done)));
+      seen.widths = images.map(image => image.naturalWidth);
+      [seen.regions, seen.markup] = [all("#regions", "textContent")[0], all("b", "tagName")];
+      document.title = JSON.stringify(seen);
+    }</script>"""
+    page = tmp_path / "site" / "index.html"
+    page.write_text(page.read_text(encoding="utf-8") + visitor, encoding="utf-8")
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    flags += "--disable-component-update --disable-sync --virtual-time-budget=20000 --dump-dom"
+    flags += " --no-sandbox" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
+    browser = ["chromium", *flags.split(), f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()]
+    shown = subprocess.run(browser, capture_output=True, text=True, timeout=180, check=True).stdout
+    seen = json.loads(html.unescape(re.search("<title>(.*?)</title>", shown)[1]))
+    ranked = rows("search", model, scenes, "Sea in the =1+1", "--keywords", table)
+    scores = {row["file"]: float(row["score"]) for row in ranked}
+    assert sorted(seen["pictures"]) == sorted(scores) and seen["status"] == "Unknown words: in, the"
+    assert [scores[name] for name in seen["found"]] == pytest.approx(list(scores.values())[:48], rel=0.01)
+    assert AWKWARD["building"] in " ".join(seen["clusters"]) and not seen["markup"]
+    assert min(seen["widths"]) > 50 and len(seen["regions"].split(", ")) == 8
