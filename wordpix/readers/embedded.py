@@ -1,4 +1,4 @@
-"""Keywords that travel with a photograph: XMP, IPTC and Windows tags inside it, and XMP sidecars beside it."""
+"""Keywords that travel with a photograph: XMP, IPTC and Windows tags inside it, and sidecars beside it."""
 
 import struct
 from pathlib import Path
