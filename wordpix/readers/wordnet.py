@@ -80,7 +80,7 @@ def _rows(table: str | Path) -> list[dict[str, str]]:
     lines = read_text(Path(table)).splitlines()
     rows = [[cell.strip() for cell in row] for row in csv.reader(lines) if "".join(row).strip()]
     if not rows or [cell.lower() for cell in rows[0] if cell] not in (_COLUMNS[:1], _COLUMNS[:2], _COLUMNS):
-        raise InputError(f"{table} must begin with the line {','.join(_COLUMNS)}")
+        raise InputError(f"{table} must begin with the line word,sense: just those columns, with commas")
     return [dict(zip(_COLUMNS, [*row, "", ""], strict=False)) for row in rows[1:]]
 
 

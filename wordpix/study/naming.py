@@ -23,7 +23,7 @@ def region_methods(model: str) -> list[str]:
 
 
 def score_naming(study: Study, hierarchy: Hierarchy) -> pd.DataFrame:
-    """PR, NS and KL on regions: absolute for `prior`, and otherwise gains over it.
+    """PR, NS and KL on held-out and novel regions: absolute for `prior`, and otherwise gains over it.
 
     Held-out pictures have two more measures: `annotation`, which is PR on whole pictures, and `related`,
     the related-word score of each region's best word, which is always absolute.
@@ -43,7 +43,7 @@ def _score_sample(sample: Sample, files: dict[str, Path], level: int, hierarchy:
     prior, credit, rows = prior_of(sample), related_credit(sample.heldout, hierarchy), []
     for split, corpus in sample.splits.items():
         true, keywords = true_words(corpus), corpus.word_matrix()
-        if not true.any():
+        if split == "train" or not true.any():
             continue
         baseline = scores(prior, true, prior, level)
         if split == "heldout":
