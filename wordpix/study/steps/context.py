@@ -10,7 +10,9 @@ def run(study: Study) -> None:
     source = open_collection(study.definition)
     if not isinstance(source, Corpus):
         wanted = study.params.information.regions
-        features = [name for name in study.params.regions_of(study.collection).features if name != "context"]
+        features: list[str] = [
+            name for name in study.params.regions_of(study.collection).features if name != "context"
+        ]
         features += ["context"] * wanted.colour_context
         settings = study.params.regions_of(
             study.collection, parts=wanted.parts, keep=wanted.keep, features=features

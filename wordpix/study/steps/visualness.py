@@ -38,7 +38,7 @@ def run(study: Study) -> None:
             f"ranking needs two words on over {settings.pictures} pictures: lower visualness.pictures"
         )
     selector = selector_for(corpus, settings, study.params.protocol.seed)
-    counts = [n for n in settings.pictures * 2 ** np.arange(4) if n < len(corpus)]
+    counts = [n for times in (1, 2, 4, 8) if (n := times * settings.pictures) < len(corpus)]
     null = {n: selector.entropies(None, n, settings.null_draws) for n in counts}
     ranking = pd.DataFrame(rank_words(selector, null[settings.pictures], settings.pictures, settings.draws))
     shown = [
@@ -108,12 +108,11 @@ def _chosen(selector: RegionSelector, word: str) -> pd.DataFrame:
 
 
 def _colour_shifts(study: Study, selector: RegionSelector, words: set[str]) -> pd.DataFrame:
-    groups, rows = (
-        [group for group in study.params.regions_of(study.collection).features if group != "deep"],
-        [],
-    )
+    groups = [group for group in study.params.regions_of(study.collection).features if group != "deep"]
+    has_lab = "colour" in groups and study.definition.reader not in ("saiapr", "authors")
+    rows = []
     for word, axis in COLOUR_AXES.items():
-        if word in words and "colour" in groups:
+        if has_lab and word in words:
             values = study.corpus.blobs[:, feature_names(groups).index(f"mean {axis[1]}")] * int(
                 f"{axis[0]}1"
             )
