@@ -41,6 +41,10 @@ class Runs(Settings):
     archive: list[str] = []
 
 
+# These load the models that run.annotation fits; the rest need only a corpus.
+_NEEDS: dict[str, tuple[str, ...]] = dict.fromkeys(("models", "refusal", "correspondence"), ("annotation",))
+
+
 class Parameters(Settings):
     format: Literal[1]
     collections: dict[str, Definition]
@@ -65,6 +69,10 @@ class Parameters(Settings):
             for name in names:
                 if name not in self.collections:
                     raise ValueError(f"run.{experiment} lists {name!r}, which is not under collections")
+                needed = _NEEDS.get(experiment, ("read", "segment"))
+                if not any(name in getattr(self.run, other) for other in needed):
+                    lists = " or ".join(f"run.{other}" for other in needed)
+                    raise ValueError(f"run.{experiment} lists {name!r}, so {lists} must too")
         return self
 
     def regions_of(self, collection: str, **changes: Any) -> RegionSettings:

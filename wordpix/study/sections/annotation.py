@@ -19,8 +19,16 @@ def _known_method(method: str) -> str:
     return method
 
 
+def _distinct(names: list[str]) -> list[str]:
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f"lists {repeated[0]} twice")
+    return names
+
+
 ModelName = Annotated[str, AfterValidator(_known_model)]
 MethodName = Annotated[str, AfterValidator(_known_method)]
+Models = Annotated[list[ModelName], AfterValidator(_distinct)]
+Methods = Annotated[list[MethodName], AfterValidator(_distinct)]
 
 
 class Sizes(Settings):
@@ -42,7 +50,7 @@ class Sizes(Settings):
 
 
 class FitSettings(Settings):
-    models: list[ModelName] = Field(["discrete-translation", "linear-D-0"], min_length=1)
+    models: Models = Field(["discrete-translation", "linear-D-0"], min_length=1)
     iterations: int = Field(10, ge=1)
     translation_iterations: int = Field(50, ge=1)
 
@@ -58,10 +66,10 @@ class AnnotationSettings(Settings):
 
 
 class IterationsSettings(Settings):
-    methods: list[MethodName] = Field(["linear-D-0-doc-vert"], min_length=1)
+    methods: Methods = Field(["linear-D-0-doc-vert"], min_length=1)
     scored: list[PositiveInt] = Field([1, 2, 5, 10, 20, 30], min_length=1)
 
 
 class RefusalSettings(Settings):
-    methods: list[MethodName] = Field(["linear-D-0-doc-vert"], min_length=1)
+    methods: Methods = Field(["linear-D-0-doc-vert"], min_length=1)
     scatter_level: int = Field(10, ge=0, le=20)

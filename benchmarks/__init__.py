@@ -1,0 +1,1 @@
+"""`make bench`: each job timed beside its peer, in one run."""

@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from wordpix import Corpus, InputError
+from wordpix.storage import whole_file
+from wordpix.study.samples import Protocol, draw_samples
+
+
+def three():
+    blobs, words = [[[1.0], [2.0]], [[3.0]], [[4.0], [5.0]]], [["sky", "NA", "sky"], [], ["Rhône", "sky"]]
+    return Corpus.from_lists(blobs, words, names=["a", "b", "c"], areas=[0.1, 0.2, 0.3, 0.4, 0.5])
+
+
+def test_taking_pictures_keeps_their_blobs_words_and_extras_together():
+    taken = three().take([2, 0, 1])
+    assert taken.blobs.ravel().tolist() == [4, 5, 1, 2, 3]
+    assert taken.areas.tolist() == [0.4, 0.5, 0.1, 0.2, 0.3]
+    assert taken.names.tolist() == ["c", "a", "b"]
+    assert [taken.words_of(i) for i in range(3)] == [["Rhône", "sky"], ["NA", "sky"], []]
+
+
+def test_another_vocabulary_drops_and_renumbers_words():
+    assert three().with_vocabulary(["sky", "new"]).word_matrix().tolist() == [[1, 0], [0, 0], [1, 0]]
+
+
+def test_a_saved_corpus_is_the_same_corpus_and_the_same_bytes(tmp_path):
+    three().save(tmp_path / "one")
+    loaded = Corpus.load(tmp_path / "one")
+    for name, value in vars(three()).items():
+        assert_array_equal(getattr(loaded, name), value)
+    loaded.save(tmp_path / "two")
+    assert (tmp_path / "one").read_bytes() == (tmp_path / "two").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("blobs", "words", "message"),
+    [
+        ([[0], [1]], [["a"]], "2 pictures, but words of 1"),
+        ([[0]], ["sky"], "list of words"),
+        ([[0], []], [[], []], "picture 1 has no blobs"),
+        ([[0.5]], [[]], "must be integers"),
+        ([[-1]], [[]], "negative"),
+        ([[[1.0]], [[1.0, 2.0]]], [[], []], "same number of features"),
+        ([[[np.inf]]], [[]], "infinite"),
+    ],
+)
+def test_bad_lists_are_named(blobs, words, message):
+    with pytest.raises(InputError, match=message):
+        Corpus.from_lists(blobs, words)
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    (tmp_path / "file").write_text("old")
+    with pytest.raises(KeyboardInterrupt), whole_file(tmp_path / "file") as draft:
+        draft.write_text("half")
+        raise KeyboardInterrupt
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_samples_split_groups_and_take_their_vocabulary_from_training():
+    pictures = np.arange(1000)
+    words = [["all", f"parity {i % 2}", f"group {i // 100}", f"rare {i % 100}"] for i in pictures]
+    corpus = Corpus.from_lists([[0]] * 1000, words, names=pictures, groups=pictures // 100)
+    samples = draw_samples(corpus, Protocol())
+    assert len({tuple(sample.train.names) for sample in samples}) == 10
+    for sample in samples:
+        assert [len(part) for part in sample.splits.values()] == [600, 200, 200]
+        assert_array_equal(np.sort(np.concatenate([part.names for part in sample.splits.values()])), pictures)
+        assert not set(sample.novel.groups) & {*sample.train.groups, *sample.heldout.groups}
+        expected = {"all", "parity 0", "parity 1", *(f"group {group}" for group in sample.train.groups)}
+        assert set(sample.novel.vocabulary) == set(sample.train.vocabulary) == expected
+    assert draw_samples(Corpus.from_lists([[0]] * 1000, words), Protocol())[0].novel is None
+    with pytest.raises(InputError, match="protocol.min_word_count"):
+        draw_samples(corpus.take(slice(10)), Protocol())

@@ -1,0 +1,91 @@
+"""Resuming, and running on a real local Dask cluster."""
+
+import os
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+from numpy.testing import assert_array_equal
+from toys import small_model, toy
+
+from wordpix import InputError, jobs
+from wordpix.jobs import CHECKPOINTS, CLUSTER, run_jobs
+from wordpix.models.base import Model
+from wordpix.readers.scenes import scene_album
+from wordpix.vision.extraction import extract
+from wordpix.vision.settings import RegionSettings
+
+
+def logged_square(number, folder):
+    if number == 3 and Path(folder, "fault").exists():
+        raise RuntimeError("interrupted")
+    with Path(folder, "log").open("a") as log:
+        log.write(f"{number} ")
+    return number**2
+
+
+def test_a_stage_resumes_unless_inputs_or_code_changed(tmp_path, monkeypatch):
+    monkeypatch.setenv(CHECKPOINTS, str(tmp_path / "checkpoints"))
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+
+    def computed(numbers):
+        (tmp_path / "log").write_text("")
+        assert run_jobs(logged_square, [(n, str(tmp_path)) for n in numbers]) == [n**2 for n in numbers]
+        return (tmp_path / "log").read_text().split()
+
+    (tmp_path / "fault").touch()
+    with pytest.raises(RuntimeError):
+        computed([1, 2, 3, 4])
+    (tmp_path / "fault").unlink()
+    assert computed([1, 2, 3, 4]) == ["3", "4"]
+    assert computed([5, 2, 3, 4]) == ["5"]
+    monkeypatch.setattr(jobs, "code_digest", lambda: "edited")
+    assert computed([1, 2]) == ["1", "2"]
+
+
+def test_checkpoints_tell_settings_and_corpora_apart(tmp_path, monkeypatch):
+    monkeypatch.setenv(CHECKPOINTS, str(tmp_path))
+    for nodes, seed in [(2, 0), (3, 0), (3, 1), (3, 1)]:
+        run_jobs(Model.fit, [(small_model("linear-D-0", nodes=nodes), toy(seed=seed))])
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as local:
+        yield local.scheduler_address
+
+
+def fit_all(function=Model.fit, *extra):
+    names = ["linear-D-0", "binary-C-1", "MoM-LDA", "discrete-translation"] * 2
+    models = run_jobs(function, [(small_model(name, seed=i), toy(), *extra) for i, name in enumerate(names)])
+    return np.array([model.predict_words(toy()) for model in models])
+
+
+def test_a_cluster_gives_the_same_features_and_fits(cluster, monkeypatch):
+    album = scene_album(70, 0)
+    blobs, predictions = extract(album, RegionSettings()).blobs, fit_all()
+    monkeypatch.setenv(CLUSTER, cluster)
+    assert_array_equal(extract(album, RegionSettings()).blobs, blobs)
+    assert_array_equal(fit_all(), predictions)
+
+
+def test_a_killed_worker_loses_nothing(cluster, tmp_path, monkeypatch):
+    def fit_or_die(model, corpus, mark):
+        if model.settings.seed == 4 and not Path(mark).exists():
+            Path(mark).touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return model.fit(corpus)
+
+    expected = fit_all()
+    monkeypatch.setenv(CLUSTER, cluster)
+    assert_array_equal(fit_all(fit_or_die, str(tmp_path / "died")), expected)
+    assert (tmp_path / "died").exists()
+
+
+def test_a_bad_cluster_address_is_named(monkeypatch):
+    monkeypatch.setenv(CLUSTER, "nonsense://here")
+    with pytest.raises(InputError, match="no Dask scheduler answers"):
+        run_jobs(abs, [(1,)])
