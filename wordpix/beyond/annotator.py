@@ -6,6 +6,7 @@ Regressing keywords on that mean is linear, so the same weights say what each bl
 
 from collections.abc import Iterator
 from itertools import product
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -29,7 +30,7 @@ class AnnotatorSettings(ModelSettings):
 
 
 class KernelAnnotator(PointModel):
-    settings_type = AnnotatorSettings
+    settings_type: ClassVar[type[ModelSettings]] = AnnotatorSettings
 
     def _fit(self, corpus: Corpus) -> Iterator[int]:
         # A picture without words is one that nobody described, not one that shows nothing.
@@ -47,7 +48,9 @@ class KernelAnnotator(PointModel):
         self.region_weights_ = self.basis_ @ (root @ (root.T @ (codes.T @ words))).astype(np.float32)
         self.word_scales_ = np.ones(words.shape[1], np.float32)
         self.whole_features_ = 0 if corpus.picture_features is None else corpus.picture_features.shape[1]
-        self._fit_pictures(corpus.picture_features if self.whole_features_ else codes, words, random)
+        self._fit_pictures(
+            codes if corpus.picture_features is None else corpus.picture_features, words, random
+        )
         yield from self._refine_regions(corpus)
 
     def _refine_regions(self, corpus: Corpus) -> Iterator[int]:

@@ -17,6 +17,7 @@ from wordpix.beyond.points import word_pairs
 from wordpix.corpus import Corpus
 
 _RIDGE = 1.0
+_SOFTENING = 0.55  # self-training is too sure of itself; this power restores its calibration
 _ROUNDS = 3  # of rescaling, towards each keyword's least share
 
 
@@ -54,6 +55,9 @@ class RegionNamer(KernelAnnotator):
             self.region_weights_ = self.basis_ @ weights
             self.word_scales_ = (taken / taken.max()) ** -self.settings.balance
             yield iteration
+
+    def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
+        return super()._predict_regions(corpus, rule) ** _SOFTENING
 
 
 def share_out(

@@ -65,7 +65,7 @@ class RelevanceModel(PointModel):
         )
 
     def _blob_logs(self, corpus: Corpus, variance: float) -> Iterator[tuple[Corpus, np.ndarray]]:
-        """Parts of the corpus, each with log p(b | J) as (blobs, training pictures), less a constant a blob."""
+        """Parts of the corpus, each with (blobs, training pictures) log p(b | J) less a constant a blob."""
         counts = np.diff(self.blob_offsets_)
         shares = np.repeat(1 / counts, counts).astype(np.float32)
         means = csr_array((shares, np.arange(len(shares)), self.blob_offsets_))

@@ -17,8 +17,8 @@ Pairs = tuple[np.ndarray, np.ndarray, list[np.ndarray], np.ndarray]
 
 
 class WordGaussiansSettings(EMSettings):
-    shrinkage: float = Field(50.0, gt=0)  # the weight, in blobs, of the standard Gaussian in each word's
-    predict_power: float = Field(1.0, gt=0, le=1)
+    shrinkage: float = Field(5.0, gt=0)  # the weight, in blobs, of all blobs' Gaussian in each word's
+    floor: float = Field(0.2, ge=0.001)  # added to every variance
 
 
 class WordGaussians(EMModel, PointModel):
@@ -49,12 +49,13 @@ class WordGaussians(EMModel, PointModel):
     def _maximize(self, statistics: tuple[Pairs, np.ndarray]) -> None:
         (points, blobs, pairs_of, _), shares = statistics
         extra, means, covariances = self.settings.shrinkage, [], []
+        overall, floor = points.T @ points / len(points), self.settings.floor * np.eye(points.shape[1])
         for pairs in pairs_of:
             own, share = points[blobs[pairs]].astype(np.float64), shares[pairs]
-            mean, mass = share @ own / (share.sum() + extra), share.sum() + extra
-            means.append(mean)
+            mass = share.sum() + extra
+            means.append(mean := share @ own / mass)
             covariances.append(
-                ((own.T * share) @ own + extra * np.eye(len(mean))) / mass - np.outer(mean, mean)
+                ((own.T * share) @ own + extra * overall) / mass - np.outer(mean, mean) + floor
             )
         self.means_ = np.array(means, np.float32)
         self.whitening_ = np.linalg.inv(np.linalg.cholesky(covariances)).astype(np.float32)
@@ -62,7 +63,7 @@ class WordGaussians(EMModel, PointModel):
     def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
         points = self._points(corpus)
         logs = np.transpose([self._log_density(points, word) for word in range(len(self.prior_))])
-        return softmax(self.settings.predict_power * logs + np.log(self.prior_ + 1e-300), axis=1)
+        return softmax(logs + np.log(self.prior_ + 1e-300), axis=1)
 
     def _log_density(self, points: np.ndarray, word: int) -> np.ndarray:
         """Up to a constant."""
