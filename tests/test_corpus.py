@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -38,6 +40,8 @@ def test_a_saved_corpus_is_the_same_corpus_and_the_same_bytes(tmp_path):
     [
         ([[0], [1]], [["a"]], "2 pictures, but words of 1"),
         ([[0]], ["sky"], "list of words"),
+        ([[0]], [None], "list of words"),
+        ([np.zeros((2, 0))], [[]], "picture 0 has no blobs"),
         ([[0], []], [[], []], "picture 1 has no blobs"),
         ([[0.5]], [[]], "must be integers"),
         ([[-1]], [[]], "negative"),
@@ -48,6 +52,13 @@ def test_a_saved_corpus_is_the_same_corpus_and_the_same_bytes(tmp_path):
 def test_bad_lists_are_named(blobs, words, message):
     with pytest.raises(InputError, match=message):
         Corpus.from_lists(blobs, words)
+
+
+def test_words_must_fit_the_pictures_and_the_vocabulary():
+    with pytest.raises(InputError, match="offsets"):
+        three().with_words_of([0, 1])
+    with pytest.raises(InputError, match="positions"):
+        replace(three(), vocabulary=("sky",))
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

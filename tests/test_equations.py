@@ -29,7 +29,12 @@ def assert_same_nodes(model, slow):
 
 @pytest.mark.parametrize(
     ("name", "tokens", "shape"),
-    [*product(FAMILY, (False, True), [{}]), *product(("binary-I-0", "binary-D-2"), [False], SHAPES)],
+    [
+        *product(FAMILY, (False, True), [{}]),
+        *product(("binary-I-0", "binary-D-2"), [False], SHAPES),
+        ("binary-D-2", True, {"levels": 8}),
+        *product(["binary-D-0", "linear-C-0"], [False, True], [{"fit_power": 0.5, "predict_power": 0.3}]),
+    ],
 )
 def test_hierarchical_model_follows_the_paper(name, tokens, shape):
     corpus = toy(14, seed=3, tokens=tokens, apart=1.0, most=3)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from wordpix import Corpus, make_model
+from wordpix import Corpus, InputError, make_model
 from wordpix.measures.annotation import (
     LEVELS,
     gains,
@@ -49,6 +49,11 @@ def test_ns_curve_is_ns_at_each_level():
 def test_kl_is_in_bits_and_smoothed():
     first = (np.log2(0.5 / 0.375) + np.log2(0.5 / 0.175)) / 2
     assert kl_divergence(PREDICTED, ACTUAL, np.full(4, 0.25)) == pytest.approx((first + 2) / 2)
+
+
+def test_nan_earns_no_score():
+    with pytest.raises(InputError, match="NaN"):
+        prediction_score(PREDICTED * np.nan, ACTUAL)
 
 
 def test_a_lower_kl_is_a_gain():

@@ -22,7 +22,7 @@ def pictures_of(model, corpus):
 
 class Nodes:
     def __init__(self, model):
-        self.paths = model.paths_
+        self.paths, self.power = model.paths_, 1
         self.levels, self.clusters = map(range, model.paths_.shape)
         self.p_cluster = model.cluster_weights_.copy()
         self.word_table = model.word_table_.copy()
@@ -31,9 +31,9 @@ class Nodes:
     def p_blob(self, blob, level, cluster):
         node = self.paths[level, cluster]
         if np.isscalar(blob):
-            return self.blob_table[blob, node]
+            return self.blob_table[blob, node] ** self.power
         means, variances = self.blob_table[:, node]
-        return norm.pdf(blob, means, np.sqrt(variances)).prod()
+        return norm.pdf(blob, means, np.sqrt(variances)).prod() ** self.power
 
     def p_word(self, word, level, cluster):
         return self.word_table[word, self.paths[level, cluster]]
@@ -65,7 +65,7 @@ class Hierarchy(Nodes):
     def __init__(self, model, pictures):
         super().__init__(model)
         _, self.coupling, self.weighting = model.name.split("-")
-        self.pictures = pictures
+        self.pictures, self.settings = pictures, model.settings
         self.most_blobs, self.most_words = (max(len(picture[i]) for picture in pictures) for i in (0, 1))
         self.average = model.level_weights_.copy()
         self.p_level = np.array([self.average for _ in pictures])  # [d, l, c]
@@ -121,7 +121,7 @@ class Hierarchy(Nodes):
     def step(self):
         """One EM iteration. Returns the mean log-likelihood before it."""
         blob_counts, word_counts, posteriors, total = [], [], [], 0
-        on_levels = np.zeros_like(self.p_level)
+        on_levels, self.power = np.zeros_like(self.p_level), self.settings.fit_power
         for d in range(len(self.pictures)):
             pairs = self.matched(d) if self.coupling == "C" else None
             terms = [self.terms(d, c, pairs) for c in self.clusters]
@@ -150,7 +150,7 @@ class Hierarchy(Nodes):
                 self.p_level[d, :, c] = shares(choices[self.weighting])
 
     def predict(self, blobs, rule):
-        weights = self.average
+        weights, self.power = self.average, self.settings.predict_power
         if rule == "doc-vert":
             weights = np.transpose(
                 [

@@ -41,6 +41,11 @@ class Corpus:
             raise InputError("features must be finite, but some are NaN or infinite")
         if self.has_tokens and (self.blobs < 0).any():
             raise InputError("blob tokens cannot be negative")
+        ends = self.blob_offsets[-1], self.word_offsets[-1], len(self.word_offsets)
+        if ends != (len(self.blobs), len(self.words), len(self) + 1):
+            raise InputError("the offsets do not fit the blobs and words")
+        if ((self.words < 0) | (self.words >= len(self.vocabulary))).any():
+            raise InputError("words must be positions in the vocabulary")
         if (self.blob_counts == 0).any():
             raise InputError(f"picture {np.argmin(self.blob_counts)} has no blobs")
         for names, length in ((_PER_PICTURE, len(self)), (_PER_BLOB, len(self.blobs))):
@@ -56,15 +61,15 @@ class Corpus:
         """
         if len(blobs) != len(words):
             raise InputError(f"blobs of {len(blobs)} pictures, but words of {len(words)}")
-        if any(isinstance(picture, str) for picture in words):
-            raise InputError("give each picture a list of words, not one string")
+        if any(isinstance(picture, str | None) for picture in words):
+            raise InputError("give each picture a list of words, which may be empty")
         bags = [np.asarray(picture) for picture in blobs]
         word_sets = [sorted(set(picture)) for picture in words]
         vocabulary = tuple(sorted({str(word) for picture in word_sets for word in picture}))
         column = {word: i for i, word in enumerate(vocabulary)}
         return cls(
             blobs=_stack(bags),
-            blob_offsets=_offsets([len(bag) for bag in bags]),
+            blob_offsets=_offsets([len(bag) if bag.size else 0 for bag in bags]),
             words=np.array([column[str(word)] for picture in word_sets for word in picture], np.int64),
             word_offsets=_offsets([len(picture) for picture in word_sets]),
             vocabulary=vocabulary,
@@ -177,7 +182,7 @@ def _typed(values: dict[str, Any]) -> dict[str, Any]:
 def _stack(bags: list[np.ndarray]) -> np.ndarray:
     if any(bag.ndim not in (1, 2) or bag.dtype.kind not in "iuf" for bag in bags):
         raise InputError("a picture's blobs are rows of numeric features, or a list of integer tokens")
-    filled = [bag for bag in bags if len(bag)]
+    filled = [bag for bag in bags if bag.size]
     if not filled:
         return np.zeros((0, 0), np.float32)
     if len({bag.shape[1:] for bag in filled}) > 1:

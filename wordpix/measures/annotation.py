@@ -6,6 +6,8 @@ and returns the mean over the pictures that have a word.
 
 import numpy as np
 
+from wordpix.errors import InputError
+
 LEVELS = np.arange(0, 51)  # x, for a refusal threshold of 10 ** (-x / 10)
 
 
@@ -63,6 +65,10 @@ def threshold(level: float | np.ndarray) -> np.ndarray:
 
 def _scored(predicted: np.ndarray, actual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     has_words = actual.any(axis=1)
+    if not has_words.any():
+        raise InputError("nothing to score: no picture has a word of the vocabulary")
+    if not np.isfinite(predicted).all():
+        raise InputError("cannot score predictions that are NaN or infinite")
     return np.broadcast_to(predicted, actual.shape)[has_words], actual[has_words]
 
 

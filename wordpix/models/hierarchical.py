@@ -55,15 +55,18 @@ class Hierarchical(NodeModel):
         self._null = self.settings.null_prior is not None
         if self._null and self.coupling != "C":
             raise InputError(f"null_prior is for the C models, which pair words with regions, not {name}")
-        if self.topology == "binary" and self.settings.branching ** (self.settings.levels - 1) > 2**16:
+        if self.topology == "binary" and self.settings.branching ** max(self.settings.levels - 1, 1) > 2**16:
             raise InputError(f"{name}: these levels and branching give more than 65,536 clusters")
 
     def fit_labelled(self, corpus: Corpus, region_words: np.ndarray) -> Self:
         """Fit, knowing some regions' words (section 8): (blobs,) positions in the vocabulary, or -1."""
-        labels = np.asarray(region_words, np.int64)
-        if labels.shape != (len(corpus.blobs),) or labels.max(initial=-1) >= len(corpus.vocabulary):
+        labels = np.asarray(region_words)
+        if (
+            labels.shape != (len(corpus.blobs),)
+            or not np.isin(labels, range(-1, len(corpus.vocabulary))).all()
+        ):
             raise InputError("region_words needs a position in the vocabulary, or -1, for each blob")
-        self._labels = labels
+        self._labels = labels.astype(np.int64)
         try:
             return self.fit(corpus)
         finally:
@@ -177,15 +180,12 @@ class Hierarchical(NodeModel):
             if rule == "region-only":
                 densities *= overall
             else:
-                cells = self._cluster_posteriors(block, densities)[:, None] * self.level_weights_.astype(
-                    np.float32
-                )
-                densities *= np.repeat(
-                    sum_onto_nodes(cells, self.paths_), np.diff(block.blob_offsets), axis=0
-                )
+                cells = self._cluster_posteriors(block, densities)[:, None] * self.level_weights_
+                on_nodes = sum_onto_nodes(cells, self.paths_)
+                densities = densities * np.repeat(on_nodes, np.diff(block.blob_offsets), axis=0)
             totals = densities.sum(axis=1, keepdims=True)
             densities *= densities > totals * 1e-12
-            yield block, np.divide(densities, totals, out=densities)
+            yield block, np.divide(densities, totals, out=densities).astype(np.float32, copy=False)
 
     def _picture_nodes(self, block: Block, densities: np.ndarray, rule: str) -> np.ndarray:
         """Equation 3: (pictures, nodes) the chance that each node emits a word."""
@@ -194,7 +194,7 @@ class Hierarchical(NodeModel):
         if rule == "doc-vert":
             weights = positive_weights(found.levels, axis=1)
             found = self._given_blobs(block, densities, weights)
-        return sum_onto_nodes(weights * found.clusters[:, None], self.paths_)
+        return sum_onto_nodes(weights * found.clusters.clip(1e-20).astype(np.float32)[:, None], self.paths_)
 
     def _cluster_posteriors(self, block: Block, densities: np.ndarray) -> np.ndarray:
         return self._given_blobs(block, densities, self.level_weights_[None]).clusters
@@ -223,4 +223,4 @@ class Hierarchical(NodeModel):
 
 
 def _over_clusters(found: Posteriors) -> np.ndarray:
-    return np.einsum("dlc,dc->dl", found.levels, found.clusters)
+    return np.einsum("dlc,dc->dl", found.levels, found.clusters.astype(np.float32))

@@ -20,8 +20,8 @@ _PREDICTION_ROUNDS = 8
 
 
 class MomLdaSettings(NodeSettings):
-    iterations: int = Field(200, ge=0)
-    tolerance: float = Field(0.05, ge=0)
+    iterations: int = Field(300, ge=0)
+    tolerance: float = Field(0.01, ge=0)
     clusters: int = Field(50, ge=1)
     factors: int = Field(10, ge=1)
 
@@ -56,7 +56,7 @@ class MomLda(NodeModel):
                 block, densities, word_table, data.factor_counts[block.pictures], counts.words
             )
             self._count(counts, block, found, scales.sum(dtype=np.float64))
-            log_weights += np.einsum("dlc,dc->lc", logs, found.clusters)
+            log_weights += np.einsum("dlc,dc->lc", logs, found.clusters.astype(np.float32))
             data.factor_counts[block.pictures] = found.levels
         return counts.objective, (counts, log_weights)
 

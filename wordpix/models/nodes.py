@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from wordpix.corpus import Corpus
+from wordpix.errors import InputError
 from wordpix.models.base import normalized
 from wordpix.models.blocks import Block, make_blocks
 from wordpix.models.em import EMModel, EMSettings
@@ -63,6 +64,8 @@ class NodeModel(EMModel):
     def draw(self, pictures: int, blobs: int = 8, words: int = 3, seed: int = 0) -> Corpus:
         """Synthetic pictures from a generative model. A word drawn twice for a picture is kept once."""
         self._check_fitted()
+        if min(pictures, blobs) < 1 or words < 0:
+            raise InputError("draw at least one picture of at least one blob, and no fewer than 0 words")
         random = np.random.default_rng(seed)
         clusters = random.choice(len(self.cluster_weights_), pictures, p=self.cluster_weights_)
         levels = self._draw_levels(clusters, blobs, words, random)
@@ -112,7 +115,7 @@ class NodeModel(EMModel):
     def _count(self, counts: Counts, block: Block, found: Posteriors, log_scale: float) -> None:
         self.emission.count(counts.blobs, block.encoded, found.responsibilities)
         counts.clusters += found.clusters.sum(axis=0)
-        counts.levels += np.einsum("dlc,dc->lc", found.levels, found.clusters)
+        counts.levels += np.einsum("dlc,dc->lc", found.levels, found.clusters.astype(np.float32))
         counts.objective += found.log_likelihoods.sum() + log_scale
 
     def _maximize(self, counts: Counts) -> None:

@@ -12,8 +12,9 @@ import numpy as np
 from wordpix.models.blocks import Items
 from wordpix.models.tree import level_widths
 
-# A cluster with less posterior than this passes on no counts.
-_NIL_CLUSTER = 1e-8
+# A cluster with less than this share of the best posterior passes on no counts. In prediction the share
+# is far less, since equation 4 multiplies it by densities.
+_NIL_IN_FITTING, _NIL_IN_PREDICTION = 1e-8, 1e-60
 # Counts start here, so that they never become denormals, which are slow.
 _TRACE = np.float32(1e-18)
 # This many float32 factors cannot overflow a float64, and then share one logarithm.
@@ -52,7 +53,7 @@ def infer(
     counting, widths = word_counts is not None, level_widths(paths)
     found = Posteriors(
         np.empty(pictures),
-        np.empty((pictures, paths.shape[1]), np.float32),
+        np.empty((pictures, paths.shape[1])),
         np.empty((pictures, *paths.shape), np.float32),
         np.full((len(densities) if counting else 0, densities.shape[1]), _TRACE),
     )
@@ -98,6 +99,7 @@ def _infer(
     summands, factors = np.empty((most, cells), np.float32), np.empty((most, clusters), np.float32)
     own_weights, inherited = np.empty(cells, np.float32), np.empty(cells, np.float32)
     pair, tile = np.empty(densities.shape[1], np.float32), np.empty(period, np.float32)
+    log_nil = np.log(_NIL_IN_FITTING if len(word_counts) else _NIL_IN_PREDICTION)
     product, score, live = np.ones(clusters), np.empty(clusters), np.empty(clusters, np.int64)
     for d in range(len(posteriors)):
         first, stop, counts, posterior = offsets[d], offsets[d + 1], level_counts[d], posteriors[d]
@@ -124,7 +126,7 @@ def _infer(
                 for c in range(clusters):
                     score[c] += exponent * _log(product[c])
                     product[c] = 1.0
-        log_likelihoods[d], alive = _softmax(score, posterior, live)
+        log_likelihoods[d], alive = _softmax(score, log_nil, posterior, live)
         for i in range(first, stop if len(word_counts) else first):
             summand, factor = summands[i - first], factors[i - first]
             if blobs[i] >= 0:
@@ -191,7 +193,7 @@ def _credit(
         _add(summands, factors[0], node_counts)
         return
     for c in live:
-        weight = factors[c] * posterior[c]
+        weight = factors[c] * np.float32(posterior[c])
         for k in range(c, len(summands), len(posterior)):
             node_counts[paths[np.uint64(k)]] += weight * summands[np.uint64(k)]
 
@@ -210,14 +212,14 @@ def _log(x: float) -> float:
 
 
 @_inlined
-def _softmax(score: np.ndarray, posterior: np.ndarray, live: np.ndarray) -> tuple[float, int]:
+def _softmax(score: np.ndarray, log_nil: float, posterior: np.ndarray, live: np.ndarray) -> tuple[float, int]:
     """The log of the total, and how many clusters were put in `live`."""
     best, total, alive = score[0], 0.0, 0
     for c in range(len(score)):
         best = score[c] if score[c] > best else best
     posterior[:] = 0
     for c in range(len(score)):
-        if score[c] - best > np.log(_NIL_CLUSTER):
+        if score[c] - best > log_nil:
             posterior[c] = np.exp(score[c] - best)
             total += posterior[c]
             live[alive] = c

@@ -10,6 +10,7 @@ def fit_scaling(blobs: np.ndarray, components: int | None = None) -> tuple[np.nd
     """The centre (features,) and axes (features, kept) that standardise `blobs`.
 
     With fewer `components` than features, the axes are the leading principal components.
+    What never varies in training is ignored.
     """
     centre = blobs.mean(axis=0, dtype=np.float64)
     centred = blobs - centre
@@ -19,7 +20,7 @@ def fit_scaling(blobs: np.ndarray, components: int | None = None) -> tuple[np.nd
         axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :components]
         spread = (centred @ axes).std(axis=0)
         spread[spread < 1e-6 * spread.max()] = 0
-    return centre, axes / np.where(spread > 0, spread, 1)
+    return centre, axes / np.where(spread > 0, spread, np.inf)
 
 
 def scaled(blobs: np.ndarray, centre: np.ndarray, axes: np.ndarray) -> np.ndarray:
