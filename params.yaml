@@ -78,3 +78,38 @@ iterations:
 refusal:
   methods: [linear-I-0-doc-vert, binary-I-2-region-only, linear-D-0-doc-vert, linear-C-0-region-only]
   scatter_level: 10
+
+correspondence:
+  shown_model: binary-C-2  # Figure 6
+  shown_pictures: 4
+
+information:
+  regions: {parts: 20, keep: 16, colour_context: true}  # where we segment
+  model: linear-D-2
+  pictures_per_node: 13
+  iterations: 10
+
+visualness:
+  components: 200  # of the mixture over all regions
+  iterations: 5
+  pictures: 50  # in each set; a word needs more to be ranked
+  draws: 50  # sets a word
+  null_draws: 400  # random sets
+  shown_words: [yellow, dark, crimson]  # drawn beside the most and least visual
+  pruning_model: linear-D-0
+  kept_shares: [0.5, 0.85]  # of the vocabulary
+
+beyond:
+  validation_share: 0.2  # of the training pictures; settings are chosen on it
+  benchmark:
+    models: [discrete-translation, linear-D-0, word-gaussians, CRM, kernel-annotator, region-namer]
+    draws: 1000  # of the bootstrap
+  questions:
+    samples: 3  # the first of the protocol's
+    deep_samples: 1  # the same, with deep features
+    models: [word-gaussians, CRM, kernel-annotator, region-namer]
+    fit_powers: [0.5, 0.25]  # tempering; 1 is always tried
+    predict_powers: [0.5, 0.3, 0.2, 0.1, 0.05]
+    null_prior: 0.2  # the prior mean of p(NULL | node)
+    null_strength: 1000.0  # its weight, in regions
+    labelled: [10, 30, 100, 300]  # pictures with labelled regions, besides none and all

@@ -50,7 +50,7 @@ def peer_iteration(blobs: np.ndarray, nodes: int) -> float:
             max_iter=iterations, reg_covar=1e-3, random_state=0, precisions_init=np.ones((nodes, 40), "f")
         )
         with warnings.catch_warnings(action="ignore"):
-            return seconds(lambda: peer.fit(blobs), repeats=1)
+            return seconds(lambda: peer.fit(blobs), repeats=3)
 
     return (fit(1 + REPEATS) - fit(1)) / REPEATS
 

@@ -1,9 +1,11 @@
-"""`python -m wordpix.study.headline COLLECTION` prints its held-out scores and where to read more."""
+"""`python -m wordpix.study.headline [COLLECTION]`: its held-out scores, or else the README's table."""
 
 import sys
+from pathlib import Path
 
 import pandas as pd
 
+from wordpix.study.overview import Results
 from wordpix.study.style import with_error
 from wordpix.study.workspace import Study
 
@@ -24,5 +26,32 @@ def headline(study: Study) -> str:
     )
 
 
+def readme_table(results: Results) -> str:
+    """The headline figures as Markdown, each beside its published counterpart."""
+    rows = [["result", "collection", "ours", "published"], ["---"] * 4]
+    for label, collection, stem, method, number in (
+        ("Keywords, discrete translation (PR gain)", "corel16k", "annotation", "discrete-translation", 1),
+        ("Keywords, discrete translation (PR gain)", "corel5k", "annotation", "discrete-translation", 1),
+        ("Keywords, linear-D-0 (PR gain)", "corel5k", "annotation", "linear-D-0-doc-vert", 1),
+        ("Regions, discrete translation (PR gain)", "siftflow", "correspondence", "discrete-translation", 4),
+        ("Regions, linear-D-0 (PR gain)", "siftflow", "correspondence", "linear-D-0-region-only", 4),
+    ):
+        cells = results.beside_paper(stem, number, "PR", ["heldout"])["heldout"].loc[method]
+        rows.append([label, collection, cells[results.title(collection)], cells["paper"]])
+    ours = results.stacked("benchmark").set_index(["collection", "method", "measure"])
+    theirs = pd.read_csv(Path(__file__).with_name("published_corel5k.csv"), index_col="method").f1
+    for label, collection, method, measure, peer in (
+        ("Five keywords, our annotator (F1)", "corel5k", "kernel-annotator", "f1", "CRM"),
+        ("Five keywords, our annotator (F1)", "corel5k-deep", "kernel-annotator", "f1", "Salar and Ahmadi"),
+        ("Pixel accuracy, our region namer", "siftflow-deep", "region-namer", "pixel_accuracy", None),
+        ("Mean class accuracy, the same", "siftflow-deep", "region-namer", "class_accuracy", None),
+    ):
+        cell = "{value:.3f} ({low:.3f} to {high:.3f})".format(
+            **ours.loc[results.title(collection), method, measure]
+        )
+        rows.append([label, collection, cell, f"{theirs[peer]:.2f}, {peer}" if peer else ""])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
 if __name__ == "__main__":
-    print(headline(Study(sys.argv[1])))
+    print(headline(Study(sys.argv[1])) if sys.argv[1:] else readme_table(Results()))

@@ -1,0 +1,105 @@
+"""Every collection's results, as the overview reads them: from results/ and dvc.lock alone."""
+
+import base64
+import json
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from wordpix.study.parameters import find_root, load_parameters, read_yaml
+from wordpix.study.scoring import COLUMNS
+from wordpix.study.style import with_error
+from wordpix.study.tables import paper_cells
+from wordpix.study.verdicts import verdicts
+
+THEIRS = "paper"
+
+
+class Results:
+    """Only collections that params.yaml still defines, and methods whose models it still lists."""
+
+    def __init__(self) -> None:
+        self.root = find_root()
+        self.params = load_parameters(self.root)
+        self.folders = {
+            name: folder
+            for name in self.params.collections
+            if any((folder := self.root / "results" / name).glob("*"))
+        }
+        lock = read_yaml(self.root / "dvc.lock") if (self.root / "dvc.lock").exists() else {}
+        present = read_yaml(self.root / "params.yaml")
+        self.changed = {name: changed_parameters(lock, present, name) for name in self.folders}
+        self._tables = {name: self._read_tables(folder) for name, folder in self.folders.items()}
+
+    def title(self, collection: str) -> str:
+        """Marked with * where its results were made with other parameters."""
+        return self.params.title(collection) + "*" * bool(self.changed[collection])
+
+    def _read_tables(self, folder: Path) -> dict[str, pd.DataFrame]:
+        """By file stem."""
+        tables = {}
+        for file in folder.glob("*.csv"):
+            table = pd.read_csv(file, keep_default_na=False, na_values=[""], dtype={"word": str})
+            if file.stem in ("annotation", "correspondence", "refusal", "refusal_plot"):
+                table = table[table.method.str.startswith(("prior", *self.params.fit.models))]
+            tables[file.stem] = table
+        return tables
+
+    def gather(self, stem: str) -> dict[str, pd.DataFrame]:
+        """One table from each collection that has it, by title."""
+        found = {self.title(name): self._tables[name].get(stem) for name in self.folders}
+        return {title: table for title, table in found.items() if table is not None and len(table)}
+
+    def stacked(self, stem: str) -> pd.DataFrame:
+        """`gather` as one table, with a `collection` column."""
+        tables = self.gather(stem)
+        if not tables:
+            return pd.DataFrame(columns=["collection", *COLUMNS])
+        return pd.concat(tables, names=["collection"]).reset_index(0).reset_index(drop=True)
+
+    def beside_paper(self, stem: str, number: int, measure: str, splits: list[str]) -> pd.DataFrame:
+        """The paper's Table `number`, and ours for each collection: mean (standard error)."""
+        scores = self.stacked(stem)
+        scores = scores[(scores.measure == measure) & scores.split.isin(splits)]
+        if scores.empty:
+            return paper_cells(number)
+        ours = with_error(scores, ["method", "split", "collection"]).unstack(
+            ["split", "collection"], sort=False
+        )
+        theirs = paper_cells(number).reindex(ours.index)
+        columns = {
+            split: pd.concat([theirs[split].rename(THEIRS), ours[split]], axis=1)
+            for split in splits
+            if split in ours
+        }
+        return pd.concat(columns, axis=1).fillna("").rename_axis(index=None)
+
+    def verdicts(self) -> pd.DataFrame:
+        """For each real collection that has samples to pair."""
+        real = [name for name in self.folders if self.params.collections[name].reader != "scenes"]
+        found = {self.title(name): verdicts(self._tables[name]) for name in real} or {
+            "no real collection": verdicts({})
+        }
+        table = pd.concat(found, names=["collection"]).reset_index(0).reset_index(drop=True)
+        return table.reindex(columns=["collection", "claim", "verdict", "quantity", "mean", "low", "high"])
+
+    def figures(self, collection: str, notebook: str) -> list[bytes]:
+        """As PNG, from the notebook's executed edition."""
+        file = self.folders[collection] / f"{notebook}.ipynb"
+        cells = json.loads(file.read_text(encoding="utf-8"))["cells"] if file.exists() else []
+        shown = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+        return [base64.b64decode("".join(data["image/png"])) for data in shown if "image/png" in data]
+
+
+def changed_parameters(lock: dict[str, Any], present: dict[str, Any], collection: str) -> list[str]:
+    """The keys whose `present` values differ from those that the collection's stages ran with."""
+    changed = {
+        key
+        for name, stage in lock.get("stages", {}).items()
+        if name.partition("@")[2] == collection
+        for key, value in stage.get("params", {}).get("params.yaml", {}).items()
+        if reduce(lambda section, part: (section or {}).get(part), key.split("."), present) != value  # type: ignore
+    }
+    return sorted(changed)
