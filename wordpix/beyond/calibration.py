@@ -10,7 +10,7 @@ _START = np.array([0.0, 1.0, 0.0, 0.0])  # about the score itself, which is what
 
 def fit_calibration(scores: np.ndarray, words: np.ndarray, rates: np.ndarray) -> np.ndarray:
     """From the first of (pictures, words) `scores`, of pictures that were left out, and their 0/1 `words`."""
-    pictures = max(1, _CELLS // len(rates))
+    pictures = min(len(scores), _CELLS // len(rates) + 1)
     terms, outcomes = _terms(scores[:pictures], rates).reshape(4, -1), words[:pictures].ravel()
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:

@@ -22,9 +22,9 @@ _ROUNDS = 3  # of rescaling, towards each keyword's least share
 
 
 class NamerSettings(AnnotatorSettings):
-    iterations: int = Field(20, ge=0)
+    iterations: int = Field(15, ge=0)
     least_share: float = Field(0.2, ge=0, le=1)  # of a picture, as a part of an even split among its words
-    balance: float = Field(0.5, ge=0, le=2)  # in prediction, a word is divided by its blobs to this power
+    balance: float = Field(1.0, ge=0, le=2)  # in prediction, a word is divided by its blobs to this power
 
 
 class RegionNamer(KernelAnnotator):

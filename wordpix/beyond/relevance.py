@@ -19,7 +19,7 @@ from wordpix.measures.annotation import prediction_score
 from wordpix.models.base import ModelSettings
 
 _VARIANCES = 2.0 ** np.arange(-3, 4)
-_TRIAL_PICTURES = 300
+_TRIAL_BLOBS = 2400
 _CELLS = 2**22
 
 
@@ -42,7 +42,8 @@ class RelevanceModel(PointModel):
 
     def _best_variance(self, corpus: Corpus, random: np.random.Generator) -> float:
         """The one under which some training pictures' words are best predicted from the other pictures."""
-        chosen = draw_rows(corpus.mean_over_blobs(self.points_), _TRIAL_PICTURES, random)
+        pictures = round(_TRIAL_BLOBS / corpus.blob_counts.mean())
+        chosen = draw_rows(corpus.mean_over_blobs(self.points_), pictures, random)
         trial = corpus.take(chosen)
         if not len(trial.words):
             return 1.0

@@ -19,7 +19,7 @@ class BenchmarkSettings(Settings):
 
 
 class QuestionsSettings(Settings):
-    samples: int = Field(2, ge=1)
+    samples: int = Field(3, ge=1)
     deep_samples: int = Field(1, ge=1)  # for collections with deep features
     models: list[ModelName] = Field(
         ["word-gaussians", "CRM", "kernel-annotator", "region-namer"], min_length=1

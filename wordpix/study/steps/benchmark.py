@@ -44,7 +44,8 @@ def score(
 
     predicted, actual = model.fit(train).predict_words(test), test.word_matrix()
     plain = normalized(predicted[:, listed] + 1e-30)
-    rows: list[tuple] = [("caution", rule.caution), ("power", rule.power)]
+    rows: list[tuple] = []
+    exact = {"caution": rule.caution, "power": rule.power}
     for prefix, scores in (("", rule.scores(plain)), ("plain_", plain)):
         counts = measures.keyword_counts(scores, actual[:, listed])
         found = measures.with_intervals(measures.keyword_measures, counts, draws)
@@ -56,9 +57,8 @@ def score(
         rows += measures.with_intervals(measures.pixel_measures, counts, draws)
         truth = test.truth @ np.equal.outer(test.truth_vocabulary, test.vocabulary)
         curves["region"] = measures.reliability(regions, truth, best=1)
-    rows += [
-        (f"{kind}_calibration_error", measures.calibration_error(curve)) for kind, curve in curves.items()
-    ]
+    exact |= {f"{kind}_calibration_error": measures.calibration_error(c) for kind, c in curves.items()}
+    rows += [(*pair, np.nan, np.nan) for pair in exact.items()]
     points = [(model.name, kind, *point) for kind, curve in curves.items() for point in curve]
     return (
         pd.DataFrame(

@@ -27,7 +27,7 @@ def run(study: Study) -> None:
     settings, level = study.params.beyond.questions, ns_level(study.samples)
     nulls: dict[str, dict[str, Any]] = {
         "no NULL": {},
-        "NULL": {"null_prior": settings.null_prior, "null_strength": 0.0},
+        "NULL without a prior": {"null_prior": settings.null_prior, "null_strength": 0.0},
         "NULL with its prior": {"null_prior": settings.null_prior, "null_strength": settings.null_strength},
     }
     jobs: list[tuple] = []
@@ -36,7 +36,7 @@ def run(study: Study) -> None:
         best = study_model(study, "linear-D-0", seed)
         own: list[tuple] = [("tempering", temper, best, settings, study.params.beyond.validation_share)]
         own += [
-            ("null", fit, study_model(study, "linear-C-0", seed, **null), name)
+            ("null-word", fit, study_model(study, "linear-C-0", seed, **null), name)
             for name, null in nulls.items()
         ]
         own += [("models", fit, study_model(study, name, seed), "") for name in settings.models]

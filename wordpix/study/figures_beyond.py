@@ -1,0 +1,79 @@
+"""The tables and figures of notebook 09."""
+
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pandas as pd
+
+from wordpix.study.style import OTHER, colour, with_error
+
+
+def published_corel5k() -> pd.DataFrame:
+    """Other people's figures, not ours."""
+    return pd.read_csv(Path(__file__).with_name("published_corel5k.csv"))
+
+
+def answers(questions: pd.DataFrame, question: str) -> pd.DataFrame:
+    """One question's rows of questions.csv, as means and standard errors over the samples."""
+    rows = questions[(questions.question == question) & (questions.measure != "NS")]
+    rows = rows.assign(method=(rows.method + ": " + rows.variant).str.removesuffix(": "))
+    cells = with_error(rows, ["method", "split", "measure"])
+    return cells.unstack(["split", "measure"], sort=False).fillna("")
+
+
+def verdict(questions: pd.DataFrame, question: str, variant: str, against: str) -> str:
+    """How `variant` differs from the variant `against` on held-out pictures."""
+    rows = questions[(questions.question == question) & (questions.split == "heldout")]
+    table = rows.pivot(index=["measure", "sample"], columns="variant", values="value")
+    changes = (table[variant] - table[against]).groupby("measure", sort=False)
+    parts = [f"{name} {by.mean():+.3f} (better in {(by > 0).sum()} of {len(by)})" for name, by in changes]
+    return f"'{variant}' against '{against}', held out:\n  " + "\n  ".join(parts)
+
+
+def with_intervals(benchmark: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
+    rows = benchmark[benchmark.measure.isin(measures)].set_index(["method", "measure"])
+    cells = [
+        f"{row.value:.3g}" if pd.isna(row.low) else f"{row.value:.3f} ({row.low:.3f} to {row.high:.3f})"
+        for row in rows.itertuples()
+    ]
+    return pd.Series(cells, rows.index).unstack(sort=False)
+
+
+def draw_supervision(questions: pd.DataFrame, title: str) -> None:
+    rows = questions[(questions.question == "labelled") & (questions.split == "heldout")]
+    _, ax = plt.subplots(figsize=(6, 3.4))
+    for measure, line in (("pixel_accuracy", "-"), ("class_accuracy", "--")):
+        curve = rows[rows.measure == measure].groupby("variant", sort=False).value.agg(["mean", "sem"])
+        style = {"color": colour(rows.method.iloc[0]), "linestyle": line, "marker": "o"}
+        ax.errorbar(
+            curve.index, curve["mean"], curve["sem"].fillna(0), label=measure.replace("_", " "), **style
+        )
+    ax.set(xlabel="training pictures with labelled regions", ylabel="held-out accuracy", ylim=(0, None))
+    ax.set_title(f"{title}: {rows.method.iloc[0]}, with one standard error")
+    ax.legend()
+
+
+def draw_f1(benchmark: pd.DataFrame, published: pd.DataFrame, title: str) -> None:
+    """Our F1 with its interval and without rebalancing, above any `published` figures."""
+    ours, plain = (benchmark[benchmark.measure == name] for name in ("f1", "plain_f1"))
+    _, ax = plt.subplots(figsize=(7.5, 1.3 + 0.28 * (len(ours) + len(published))))
+    ax.barh(ours.method, ours.value, color=list(map(colour, ours.method)), alpha=0.7)
+    ax.hlines(ours.method, ours.low, ours.high, "black", label="95% interval")
+    ax.plot(plain.value, plain.method, "ko", markerfacecolor="white", label="the five likeliest words")
+    ax.barh(list(published.method + " (theirs)"), published.f1, color=OTHER, alpha=0.5)
+    ax.set(xlabel="F1 of mean precision and mean recall", title=f"{title}: five words a test picture")
+    ax.invert_yaxis()
+    ax.figure.legend(loc="outside lower right", ncols=2)
+
+
+def draw_reliability(reliability: pd.DataFrame, title: str) -> None:
+    """Bins that hold under one guess in 200 are left out."""
+    kinds = reliability[reliability.weight > 0.005].groupby("kind")
+    figure, axes = plt.subplots(1, len(kinds), figsize=(2.4 + 3.6 * len(kinds), 3.6), squeeze=False)
+    for ax, (kind, curves) in zip(axes[0], kinds, strict=True):
+        ax.axline((0, 0), slope=1, color=OTHER, linestyle=":")
+        for method, curve in curves.groupby("method", sort=False):
+            ax.plot(curve.probability, curve.outcome, ".-", color=colour(method), label=method)
+        outcome = "its share of the keywords" if kind == "keyword" else "its share of the region"
+        ax.set(xlabel="a word's predicted probability", ylabel=outcome, title=f"{title}: {kind}s")
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside right center")
