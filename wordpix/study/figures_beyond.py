@@ -44,7 +44,7 @@ def draw_supervision(questions: pd.DataFrame, title: str) -> None:
     _, ax = plt.subplots(figsize=(6, 3.4))
     for measure, line in (("pixel_accuracy", "-"), ("class_accuracy", "--")):
         curve = rows[rows.measure == measure].groupby("variant", sort=False).value.agg(["mean", "sem"])
-        style = {"color": colour(rows.method.iloc[0]), "linestyle": line, "marker": "o"}
+        style: dict = {"color": colour(rows.method.iloc[0]), "linestyle": line, "marker": "o"}
         ax.errorbar(
             curve.index, curve["mean"], curve["sem"].fillna(0), label=measure.replace("_", " "), **style
         )
