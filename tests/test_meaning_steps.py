@@ -8,7 +8,6 @@ from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.measures.annotation import prediction_score
 from wordpix.measures.correspondence import true_words
-from wordpix.models.registry import load_model
 from wordpix.readers.scenes import HIERARCHY
 from wordpix.study.figures_meaning import Gallery
 from wordpix.study.hierarchies import hierarchy_of
@@ -45,9 +44,7 @@ def test_table_4_holds_gains_over_an_absolute_prior(study):
     pr, sample = scores["heldout", "PR"], study.samples[0]
     binary = {"binary-C-2-region-only", "binary-C-2-region-cluster"}
     assert set(pr.index) == {"prior", "linear-D-0-region-only", "discrete-translation"} | binary
-    regions = load_model(study.model_file(sample, "binary-C-2")).predict_regions(
-        sample.heldout, "region-cluster"
-    )
+    regions = study.model(sample, "binary-C-2").predict_regions(sample.heldout, "region-cluster")
     absolute = prediction_score(regions, true_words(sample.heldout))
     assert pr["prior"] + pr["binary-C-2-region-cluster"] == pytest.approx(absolute)
     assert scores["heldout", "related", "linear-D-0-region-only"] > 1

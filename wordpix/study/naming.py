@@ -1,14 +1,12 @@
 """Table 4: the fitted models' words for regions, scored against region truth."""
 
-from pathlib import Path
-
 import pandas as pd
 
 from wordpix.jobs import run_jobs
 from wordpix.measures.annotation import gains, prediction_score, scores
 from wordpix.measures.correspondence import true_words
 from wordpix.measures.related import Hierarchy, related_credit, related_score
-from wordpix.models.registry import load_model
+from wordpix.models.base import Model
 from wordpix.study.methods import ns_level, prior_of, split_method
 from wordpix.study.samples import Sample
 from wordpix.study.workspace import Study
@@ -31,15 +29,14 @@ def score_naming(study: Study, hierarchy: Hierarchy) -> pd.DataFrame:
     level = study.params.annotation.ns_level
     level = ns_level(study.samples) if level is None else level
     jobs = [
-        (sample, {name: study.model_file(sample, name) for name in study.params.fit.models}, level, hierarchy)
+        (sample, {name: study.model(sample, name) for name in study.params.fit.models}, level, hierarchy)
         for sample in study.samples
     ]
     rows = [row for rows in run_jobs(_score_sample, jobs) for row in rows]
     return pd.DataFrame(rows, columns=["sample", "method", "split", "measure", "value"])
 
 
-def _score_sample(sample: Sample, files: dict[str, Path], level: int, hierarchy: Hierarchy) -> list[tuple]:
-    models = {name: load_model(file) for name, file in files.items()}
+def _score_sample(sample: Sample, models: dict[str, Model], level: int, hierarchy: Hierarchy) -> list[tuple]:
     prior, credit, rows = prior_of(sample), related_credit(sample.heldout, hierarchy), []
     for split, corpus in sample.splits.items():
         true, keywords = true_words(corpus), corpus.word_matrix()
