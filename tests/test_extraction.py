@@ -56,7 +56,8 @@ def test_an_unreadable_picture_is_an_error_or_is_reported_and_left_out(tmp_path)
 
 def test_a_picture_without_a_mask_has_no_truth():
     corpus = extract(with_first(load_mask=None), SETTINGS)
-    assert corpus.picture_truth.sum(axis=1) == pytest.approx([0, 1, 1, 1, 1])
+    labelled = [(picture.load_mask() > 0).mean() for picture in ALBUM.pictures[1:]]
+    assert corpus.picture_truth.sum(axis=1) == pytest.approx([0, *labelled])
 
 
 def test_a_plain_album_has_no_groups_parts_or_truth():

@@ -38,7 +38,7 @@ def test_words_groups_and_parts():
 def test_keywords_are_in_the_mask_but_some_are_left_out():
     mentioned = []
     for picture in ALBUM.pictures[:150]:
-        shown = {ALBUM.mask_words[number - 1] for number in np.unique(picture.load_mask())}
+        shown = {ALBUM.mask_words[number - 1] for number in np.unique(picture.load_mask()) if number}
         assert set(picture.words) & set(ALBUM.mask_words) <= shown
         mentioned += [noun in picture.words for noun in shown]
     assert 0.7 < np.mean(mentioned) < 0.9

@@ -63,7 +63,7 @@ _OUTLINES = {
     "car": ("09 04 23 30 60 73 94 99", 1.9),
 }
 _SHAPES = {
-    noun: (np.array([[int(x), int(y)] for x, y in corners.split()]) / 9 - 0.5) * [aspect**0.5, aspect**-0.5]
+    noun: (np.array([divmod(int(xy), 10) for xy in corners.split()]) / 9 - 0.5) * [aspect**0.5, aspect**-0.5]
     for nouns, (corners, aspect) in _OUTLINES.items()
     for noun in nouns.split()
 }

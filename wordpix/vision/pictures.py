@@ -79,7 +79,7 @@ def open_picture(path: str | Path) -> Iterator[Image.Image]:
 
 def _orientation(image: Image.Image) -> int:
     value = image.getexif().get(ExifTags.Base.Orientation)
-    return value if value in range(1, 9) else 1
+    return value if isinstance(value, int) and 1 <= value <= 8 else 1
 
 
 def _srgb(image: Image.Image) -> Image.Image:
