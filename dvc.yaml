@@ -41,7 +41,7 @@ stages:
       cmd: python -m wordpix.study.run fit ${item}
       params: ['collections.${item}', protocol, models, fit]
       deps: ['data/${item}/corpus', wordpix/beyond, wordpix/corpus.py, wordpix/models, wordpix/study/samples.py,
-        wordpix/study/steps/fit.py]
+        wordpix/study/steps/fit.py, wordpix/study/trials.py]
       outs: ['data/${item}/fit']
 
   models:
@@ -197,8 +197,8 @@ stages:
       cmd: python -m wordpix.study.run benchmark ${item}
       params: ['collections.${item}', regions, protocol, models, fit.iterations, fit.translation_iterations,
         beyond.validation_share, beyond.benchmark]
-      deps: ['data/${item}/corpus', wordpix/beyond, wordpix/corpus.py, wordpix/measures/benchmark.py,
-        wordpix/measures/correspondence.py, wordpix/models, wordpix/study/samples.py,
+      deps: ['data/${item}/corpus', wordpix/beyond, wordpix/corpus.py, wordpix/measures/annotation.py,
+        wordpix/measures/benchmark.py, wordpix/measures/correspondence.py, wordpix/models, wordpix/study/samples.py,
         wordpix/study/steps/benchmark.py, wordpix/study/trials.py]
       outs: ['data/${item}/benchmark']
 

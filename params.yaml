@@ -6,21 +6,23 @@ collections:
   corel16k: {reader: corel16k}
   corel5k: {reader: corel5k}
   siftflow: {reader: siftflow}
+  # Sizes cut to the paper's ratio, some ten training pictures a node.
+  siftflow-scaled: {reader: siftflow, models: {nodes: 125, levels: 7, tokens: 125, clusters: 12}}
   saiapr: {reader: saiapr}
   # Opt-in: these run once they are added to the lists under `run`.
   flickr8k: {reader: flickr8k, regions: {parts: 32, keep: 32}, max_samples: 3}
-  corel5k-deep: {reader: corel5k, regions: {features: [deep]}}
+  corel5k-deep: {reader: corel5k, regions: {features: [deep]}, max_samples: 3}
   siftflow-deep: {reader: siftflow, regions: {features: [deep], parts: 32, keep: 32}}
 
 run:
   read: [corel16k, saiapr]  # collections that come as blobs
-  segment: [scenes, corel5k, siftflow]  # collections of pictures
+  segment: [scenes, corel5k, siftflow, siftflow-scaled]  # collections of pictures
   regions: [scenes, corel5k, siftflow]
   models: [scenes, corel16k, corel5k]
-  annotation: [scenes, corel16k, corel5k, siftflow, saiapr]  # fits every model
+  annotation: [scenes, corel16k, corel5k, siftflow, siftflow-scaled, saiapr]  # fits every model
   iterations: [scenes, corel16k, corel5k]
   refusal: [scenes, corel16k, corel5k]
-  correspondence: [scenes, siftflow, saiapr]
+  correspondence: [scenes, siftflow, siftflow-scaled, saiapr]
   information: [scenes, corel16k, corel5k, siftflow, saiapr]
   visualness: [scenes, corel5k]
   beyond: [scenes, corel5k, siftflow]

@@ -7,7 +7,8 @@ with threadpool_limits(1):
     for benchmark in regions, models:
         for row in benchmark.measure():
             ratio = row["peer_s"] / row["ours_s"]
+            outcome = "meets" if ratio >= row["target"] else "MISSES"
             print(
                 f"{row['job']}: {row['ours_s'] * 1000:.1f} ms, {row['peer']} {row['peer_s'] * 1000:.0f} ms\n"
-                f"    {ratio:.1f}x, {'meets' if ratio >= row['target'] else 'MISSES'} {row['target']}x; {row['note']}"
+                f"    {ratio:.1f}x, {outcome} {row['target']}x; {row['note']}"
             )

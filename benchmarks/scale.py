@@ -1,4 +1,4 @@
-"""`python -m benchmarks.scale [MODEL...]`: time and memory of a fit as the corpus grows, on synthetic data."""
+"""`python -m benchmarks.scale [MODEL...]`: a fit's time and memory as a synthetic corpus grows."""
 
 import resource
 import sys
@@ -33,7 +33,7 @@ def second_paper() -> str:
         start = time.process_time()
         make_model("linear-D-2", nodes=2000).fit(corpus).predict_words(corpus)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-    return f"linear-D-2, 2,000 nodes, {corpus}: {time.process_time() - start:.0f} s, {peak:.2f} GB for the process"
+    return f"linear-D-2, 2,000 nodes, {corpus}: {time.process_time() - start:.0f} s, {peak:.2f} GB in all"
 
 
 if __name__ == "__main__":

@@ -35,13 +35,21 @@ def edited(folder, old, new):
             "run.regions lists 'scenes', so run.read or run.segment must too",
         ),
         ("annotation: [scenes, ", "annotation: [", "run.models lists 'scenes', so run.annotation must too"),
-        ("{features: [deep]}", "{feature: [deep]}", "collections.corel5k-deep.regions: feature: no such"),
+        ("{features: [deep]},", "{feature: [deep]},", "collections.corel5k-deep.regions: feature: no such"),
+        ("{nodes: 125", "{nodes: 0", "collections.siftflow-scaled.models: nodes: Input should be greater"),
         ("format: 1", "format: 2", "format"),
     ],
 )
 def test_a_faulty_parameter_is_named(tmp_path, old, new, message):
     with pytest.raises(InputError, match=re.escape(message)):
         load_parameters(edited(tmp_path, old, new))
+
+
+def test_a_collection_overrides_sizes_and_deep_features_are_reduced():
+    params = load_parameters(ROOT)
+    assert params.model_settings("siftflow-scaled", "discrete-translation") == {"tokens": 125}
+    assert params.model_settings("corel5k-deep", "discrete-translation") == {"tokens": 500, "components": 64}
+    assert params.model_settings("corel5k-deep", "kernel-annotator") == {}
 
 
 def test_an_exponent_is_a_number_and_windows_text_is_text(tmp_path):

@@ -31,9 +31,7 @@ def run_jobs(
     folder = os.environ.get(CHECKPOINTS)
     files = _checkpoint_files(Path(folder), function, jobs) if folder else []
     results = {i: pickle.loads(file.read_bytes()) for i, file in enumerate(files) if file.exists()}
-    waiting = [
-        joblib.delayed(_numbered)(i, function, job) for i, job in enumerate(jobs) if i not in results
-    ]
+    waiting = [joblib.delayed(_numbered)(i, function, job) for i, job in enumerate(jobs) if i not in results]
     progress = tqdm(desc=label, total=len(jobs), initial=len(results), disable=label is None, mininterval=1)
     with progress, _workers(len(waiting)) as parallel:
         for i, result in parallel(waiting):

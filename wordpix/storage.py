@@ -43,7 +43,16 @@ def read_arrays(path: str | Path, kind: str, version: int) -> tuple[dict[str, An
             arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
             header = json.loads(arrays.pop("header").tobytes())
             found_kind, found_version = header["kind"], int(header["format"])
-        except (BadZipFile, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError, zlib.error) as e:
+        except (
+            BadZipFile,
+            EOFError,
+            KeyError,
+            OSError,
+            RuntimeError,
+            TypeError,
+            ValueError,
+            zlib.error,
+        ) as e:
             raise InputError(f"{path} is damaged, or is not a wordpix {kind}") from e
     if found_kind != kind:
         raise InputError(f"{path} holds a {found_kind}, not a {kind}")

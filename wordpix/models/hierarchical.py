@@ -214,7 +214,7 @@ class Hierarchical(NodeModel):
         levels = choose(self.level_weights_.T, np.repeat(clusters[:, None], blobs + words, axis=1), random)
         if self.coupling == "I":
             return levels[:, :blobs], levels[:, blobs:]
-        # The level that emitted a blob is a draw from p(l | b, c), so a random blob's is one from p(l | B, c).
+        # A blob's level is a draw from p(l | b, c), so a random blob's is one from p(l | B, c).
         shape = len(clusters), words
         partners = (
             random.integers(blobs, size=shape) if self.coupling == "D" else np.indices(shape)[1] % blobs

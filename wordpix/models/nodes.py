@@ -109,8 +109,8 @@ class NodeModel(EMModel):
         return Gaussians.encode(scaled(corpus.blobs, self.centre_, self.axes_))
 
     def _no_counts(self) -> Counts:
-        tables = self.word_table_, self.cluster_weights_, self.level_weights_
-        return Counts(self.emission.no_counts(self.blob_table_), *map(np.zeros_like, tables))
+        words, levels = np.zeros_like(self.word_table_), np.zeros_like(self.level_weights_)
+        return Counts(self.emission.no_counts(self.blob_table_), words, np.zeros(levels.shape[1]), levels)
 
     def _count(self, counts: Counts, block: Block, found: Posteriors, log_scale: float) -> None:
         self.emission.count(counts.blobs, block.encoded, found.responsibilities)

@@ -70,7 +70,7 @@ def infer(
         found.clusters,
         found.levels.reshape(pictures, -1),
         found.responsibilities,
-        word_counts if counting else np.zeros((0, 0)),
+        np.zeros((0, 0)) if word_counts is None else word_counts,
     )
     return found
 
@@ -161,7 +161,7 @@ def _sum_levels(
         if length < len(tile):
             for c in range(len(tile)):
                 tile[c] = emitted[paths[np.uint64(start + c)]]
-            run, length = tile, len(tile)
+            run, length = tile, np.int64(len(tile))
         for at in range(0, clusters, length):
             for c in range(length):
                 cell, cluster = np.uint64(start + at + c), np.uint64(at + c)
@@ -248,7 +248,7 @@ def _copy(values: np.ndarray, out: np.ndarray) -> None:
 
 
 @_inlined
-def _scale(values: np.ndarray, factor: float, out: np.ndarray) -> None:
+def _scale(values: np.ndarray, factor: np.float32, out: np.ndarray) -> None:
     for k in range(len(out)):
         out[k] = values[k] * factor
 

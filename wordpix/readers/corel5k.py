@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from wordpix.readers.text import read_numbered_words, read_rows
-from wordpix.vision.album import Album, Picture
+from wordpix.vision.album import Album, Picture, stamp_of
 from wordpix.vision.pictures import read_picture
 
 BORDER = 6  # pixels of black film around each picture, which would otherwise become a region
@@ -26,8 +26,9 @@ def read_corel5k(folder: Path) -> Album:
         for number, words in read_rows(
             folder / "labels" / labels, parse, "a picture number and word numbers"
         ):
-            load = partial(_without_border, folder / "db" / subfolder / f"{number}.jpeg")
-            pictures.append(Picture(str(number), words, load, group=str(number // 1000), part=part))
+            file, disc = folder / "db" / subfolder / f"{number}.jpeg", str(number // 1000)
+            load = partial(_without_border, file)
+            pictures.append(Picture(str(number), words, load, group=disc, part=part, stamp=stamp_of(file)))
     return Album(tuple(pictures))
 
 

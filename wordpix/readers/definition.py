@@ -30,6 +30,7 @@ class Definition(Settings):
     encoding: str = "utf-8"  # of the keyword table
     captions: WordKind | None = None  # the words to take from free text
     regions: dict[str, Any] = {}  # overrides of the `regions` section
+    models: dict[str, Any] = {}  # overrides of the `models` section
     max_samples: int | None = Field(None, ge=1)
 
     @model_validator(mode="after")

@@ -10,7 +10,7 @@ from wordpix.errors import InputError
 from wordpix.readers.captions import tagged_words
 from wordpix.readers.definition import WordKind
 from wordpix.readers.text import read_rows
-from wordpix.vision.album import Album, Picture
+from wordpix.vision.album import Album, Picture, stamp_of
 from wordpix.vision.pictures import read_picture
 
 CAPTIONS = "Flickr8k.token.txt"
@@ -33,9 +33,11 @@ def read_flickr8k(folder: Path, kind: WordKind) -> Album:
             f"are not under {folder}: unpack Flickr8k_Dataset.zip there"
         )
     words = {name: tagged_words(" ".join(texts), kind) for name, texts in captions.items()}
-    return Album(
-        tuple(Picture(name, words[name], partial(read_picture, files[name])) for name in sorted(words))
-    )
+    pictures = [
+        Picture(name, words[name], partial(read_picture, files[name]), stamp=stamp_of(files[name]))
+        for name in sorted(words)
+    ]
+    return Album(tuple(pictures))
 
 
 def _caption(line: str) -> tuple[str, str]:

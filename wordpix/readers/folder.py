@@ -15,7 +15,7 @@ from wordpix.readers.captions import tagged_words
 from wordpix.readers.definition import WordKind
 from wordpix.readers.embedded import embedded_keywords, sidecar_keywords, sidecars
 from wordpix.readers.keyword_table import Row, clean_keywords, read_captions, read_keywords, read_text
-from wordpix.vision.album import Album, Picture
+from wordpix.vision.album import Album, Picture, stamp_of
 from wordpix.vision.pictures import SUFFIXES, read_mask, read_picture
 
 Report = Callable[[str], None]
@@ -66,11 +66,10 @@ def find_pictures(folder: Path, report: Report, leave_out: Path | None = None) -
 def picture_at(
     file: Path, name: str, words: tuple[str, ...] = (), mask: Path | None = None, labels: int = 0
 ) -> Picture:
-    stamps = [f"{f.resolve()} {f.stat().st_size} {f.stat().st_mtime_ns}" for f in (file, mask) if f]
     # Absolute, because workers outlive a change of directory.
     load_mask = partial(_checked_mask, mask.absolute(), file.absolute(), labels) if mask else None
     load = partial(read_picture, file.absolute())
-    return Picture(name, words, load, load_mask, group=name.rpartition("/")[0], stamp=" ".join(stamps))
+    return Picture(name, words, load, load_mask, group=name.rpartition("/")[0], stamp=stamp_of(file, mask))
 
 
 def check_encoding(encoding: str) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from wordpix.errors import InputError
 from wordpix.readers.text import read_text
-from wordpix.vision.album import Album, Picture
+from wordpix.vision.album import Album, Picture, stamp_of
 from wordpix.vision.pictures import read_picture
 
 _PARTS = {"train": "trainval.txt", "heldout": "test.txt"}
@@ -28,7 +28,10 @@ def read_siftflow(folder: Path) -> Album:
             mask = files[name].parent.with_name("labels") / f"{name}.regions.txt"
             words = _words_in(mask, vocabulary)
             load, load_mask = partial(read_picture, files[name]), partial(np.loadtxt, mask, np.uint8)
-            pictures.append(Picture(name, words, load, load_mask, group=name.partition("_")[0], part=part))
+            scene_type = name.partition("_")[0]
+            pictures.append(
+                Picture(name, words, load, load_mask, scene_type, part, stamp_of(files[name], mask))
+            )
     return Album(tuple(pictures), vocabulary)
 
 

@@ -35,6 +35,7 @@ def readme_table(results: Results) -> str:
         ("Keywords, linear-D-0 (PR gain)", "corel5k", "annotation", "linear-D-0-doc-vert", 1),
         ("Regions, discrete translation (PR gain)", "siftflow", "correspondence", "discrete-translation", 4),
         ("Regions, linear-D-0 (PR gain)", "siftflow", "correspondence", "linear-D-0-region-only", 4),
+        ("The same with 125 nodes", "siftflow-scaled", "correspondence", "linear-D-0-region-only", 4),
     ):
         cells = results.beside_paper(stem, number, "PR", ["heldout"])["heldout"].loc[method]
         rows.append([label, collection, cells[results.title(collection)], cells["paper"]])

@@ -57,7 +57,7 @@ def _execute(root: Path, name: str, parameters: dict[str, Any]) -> Any:
                 cwd=root / "notebooks",
                 request_save_on_cell_execute=False,
                 progress_bar={"desc": name} if sys.stderr.isatty() else False,
-                extra_arguments=["--log-level=ERROR"],
+                extra_arguments=["--log-level=CRITICAL"],
             )
         except papermill.PapermillExecutionError as error:
             if error.ename == InputError.__name__:

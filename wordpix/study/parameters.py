@@ -65,6 +65,7 @@ class Parameters(Settings):
     def _consistent(self) -> Self:
         for name in self.collections:
             self.regions_of(name)
+            self._sizes_of(name)
         for experiment, names in self.run:
             for name in names:
                 if name not in self.collections:
@@ -81,8 +82,12 @@ class Parameters(Settings):
         return RegionSettings.checked(values, f"collections.{collection}.regions")
 
     def model_settings(self, collection: str, model: str) -> dict[str, Any]:
-        """Keywords for `make_model` from the `models` section."""
-        return self.models.for_model(model, deep="deep" in self.regions_of(collection).features)
+        """Keywords for `make_model` from the `models` section, under the collection's own overrides."""
+        return self._sizes_of(collection).for_model(model, "deep" in self.regions_of(collection).features)
+
+    def _sizes_of(self, collection: str) -> Sizes:
+        values = self.models.model_dump() | self.collections[collection].models
+        return Sizes.checked(values, f"collections.{collection}.models")
 
     def title(self, collection: str) -> str:
         """The collection's name, with what must be said wherever its figures appear."""

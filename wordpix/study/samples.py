@@ -37,7 +37,9 @@ class Sample:
 def draw_samples(corpus: Corpus, protocol: Protocol) -> list[Sample]:
     """The publisher's samples where there are any, and otherwise seeded draws."""
     if corpus.samples is None:
-        return [_sample(corpus, n, _draw_parts(corpus, n, protocol), protocol) for n in range(protocol.samples)]
+        return [
+            _sample(corpus, n, _draw_parts(corpus, n, protocol), protocol) for n in range(protocol.samples)
+        ]
     given = [corpus.take(corpus.samples == n) for n in np.unique(corpus.samples)[: protocol.samples]]
     return [_sample(pictures, n, np.asarray(pictures.parts), protocol) for n, pictures in enumerate(given)]
 

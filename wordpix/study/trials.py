@@ -1,4 +1,4 @@
-"""What the steps `benchmark` and `questions` share."""
+"""What the steps that fit models share."""
 
 from typing import Any
 
@@ -10,15 +10,10 @@ from wordpix.models.base import Model
 from wordpix.models.registry import make_model
 from wordpix.study.workspace import Study
 
-# Kernels need no fewer dimensions, as Gaussians do.
-_WITH_EVERY_FEATURE = ("kernel-annotator", "region-namer")
-
 
 def study_model(study: Study, name: str, seed: int, **options: Any) -> Model:
     """Unfitted, with the study's sizes."""
     settings = study.params.model_settings(study.collection, name) | study.params.fit.iterations_of(name)
-    if name in _WITH_EVERY_FEATURE:
-        settings["components"] = None
     return make_model(name, seed=seed, **settings | options)
 
 

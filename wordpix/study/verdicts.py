@@ -1,6 +1,6 @@
 """The papers' claims, tested on one collection's results.
 
-A claim is a set of quantities, each a paired difference with one value a sample, that it says are all positive.
+A claim says that some quantities are all positive. Each is a paired difference, with one value a sample.
 """
 
 from collections.abc import Callable, Mapping

@@ -59,11 +59,8 @@ class Study:
         count = min(self.params.protocol.samples, self.definition.max_samples or self.params.protocol.samples)
         return draw_samples(corpus, self.params.protocol.model_copy(update={"samples": count}))
 
-    def model_file(self, sample: Sample, name: str) -> Path:
-        return self.made_by("fit", f"{name}.{sample.number}.npz")
-
     def model(self, sample: Sample, name: str) -> Model:
-        return load_model(self.model_file(sample, name))
+        return load_model(self.made_by("fit", f"{name}.{sample.number}.npz"))
 
     def save_table(self, table: "pd.DataFrame", name: str) -> None:
         self._save(name, table.to_csv(index=False, float_format="%.6g", lineterminator="\n"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -23,3 +24,9 @@ class Picture:
 class Album:
     pictures: tuple[Picture, ...]
     mask_words: tuple[str, ...] = ()
+
+
+def stamp_of(*files: Path | None) -> str:
+    """A missing file is left out, for its loader to name."""
+    found = [file for file in files if file and file.exists()]
+    return " ".join(f"{file.resolve()} {file.stat().st_size} {file.stat().st_mtime_ns}" for file in found)

@@ -6,7 +6,9 @@ from pydantic import Field
 
 from wordpix.schema import Settings
 
-FeatureGroup = Literal["size", "position", "colour", "texture", "shape", "texture_variance", "context", "deep"]
+FeatureGroup = Literal[
+    "size", "position", "colour", "texture", "shape", "texture_variance", "context", "deep"
+]
 
 
 class RegionSettings(Settings):

@@ -45,7 +45,9 @@ class Sizes(Settings):
 
     def for_model(self, name: str, deep: bool = False) -> dict[str, Any]:
         values = self.model_dump()
-        values["components"] = self.deep_components if deep else None
+        # Gaussians need few dimensions; kernels do better with all.
+        if deep and name not in ("kernel-annotator", "region-namer"):
+            values["components"] = self.deep_components
         return {k: v for k, v in values.items() if k in model_class(name).settings_type.model_fields}
 
 

@@ -7,6 +7,8 @@ from wordpix.beyond.rebalancing import choose_rebalancing
 from wordpix.corpus import Corpus
 from wordpix.jobs import run_jobs
 from wordpix.measures import benchmark as measures
+from wordpix.measures.annotation import prediction_score
+from wordpix.measures.correspondence import true_words
 from wordpix.models.base import Model, normalized
 from wordpix.study.trials import is_deep, split_validation, study_model
 from wordpix.study.workspace import Study
@@ -55,6 +57,10 @@ def score(
         regions = model.predict_regions(test)
         counts = measures.pixel_counts(regions.argmax(axis=1), test)
         rows += measures.with_intervals(measures.pixel_measures, counts, draws)
+        true = true_words(test)
+        rows.append(
+            ("region_pr_gain", prediction_score(regions, true) - prediction_score(model.prior_, true))
+        )
         truth = test.truth @ np.equal.outer(test.truth_vocabulary, test.vocabulary)
         curves["region"] = measures.reliability(regions, truth, best=1)
     exact |= {f"{kind}_calibration_error": measures.calibration_error(c) for kind, c in curves.items()}
