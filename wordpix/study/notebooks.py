@@ -42,6 +42,8 @@ def write_sources(root: Path) -> None:
 
 
 def _execute(root: Path, name: str, parameters: dict[str, Any]) -> Any:
+    # jsonschema would spend seconds compiling this optional grammar, which notebooks never use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     import papermill
 
     # The kernel must be this Python with this checkout's package, also in a temporary experiment.

@@ -8,13 +8,12 @@ from importlib import import_module
 from wordpix.errors import InputError
 from wordpix.jobs import CHECKPOINTS
 from wordpix.study.notebooks import publish_notebook
-from wordpix.study.parameters import find_root, load_parameters
+from wordpix.study.parameters import find_root
 from wordpix.study.workspace import Study
 
 
 def run_stage(name: str, collection: str | None = None) -> None:
     root = find_root()
-    load_parameters(root)
     # Outside the stage's outputs, which DVC deletes before each run.
     checkpoints = root / "data" / ".checkpoints" / f"{name}.{collection}"
     os.environ[CHECKPOINTS] = str(checkpoints)
