@@ -58,4 +58,5 @@ install:
 	@echo "Installing requirements.lock into .venv, which takes a few minutes the first time."
 	@.venv/bin/python -m pip install --quiet --no-deps --requirement requirements.lock
 	@.venv/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	@.venv/bin/python -m wordpix.study.kernels
 	@$(FINGERPRINT) > .venv/wordpix-installed

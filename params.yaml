@@ -2,7 +2,7 @@
 format: 1
 
 collections:
-  scenes: {reader: scenes, pictures: 1500, max_samples: 3}  # synthetic
+  scenes: {reader: scenes, pictures: 1000, max_samples: 2}  # synthetic; small, for a quick demo
   corel16k: {reader: corel16k}
   corel5k: {reader: corel5k}
   siftflow: {reader: siftflow}
