@@ -5,9 +5,10 @@ collections:
   scenes: {reader: scenes, pictures: 1000, max_samples: 2}  # synthetic; small, for a quick demo
   corel16k: {reader: corel16k}
   corel5k: {reader: corel5k}
-  siftflow: {reader: siftflow}
+  siftflow: {reader: siftflow, models: {start_variance: 3.0}}
   # Sizes cut to the paper's ratio, some ten training pictures a node.
-  siftflow-scaled: {reader: siftflow, models: {nodes: 125, levels: 7, tokens: 125, clusters: 12}}
+  siftflow-scaled:
+    {reader: siftflow, models: {nodes: 125, levels: 7, tokens: 125, clusters: 12, start_variance: 3.0}}
   saiapr: {reader: saiapr}
   # Opt-in: these run once they are added to the lists under `run`.
   flickr8k: {reader: flickr8k, regions: {parts: 32, keep: 32}, max_samples: 3}
@@ -48,6 +49,7 @@ models:
   clusters: 50  # MoM-LDA
   factors: 10
   start_subsets: 5
+  start_variance: null  # of a Gaussian node; null: each model's own
   deep_components: 64  # principal components of deep features
 
 fit:

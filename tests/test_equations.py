@@ -198,3 +198,14 @@ def test_weights_that_belong_to_training_pictures_cannot_generate():
 def test_drawn_tokens_are_the_corpus_tokens():
     corpus = Corpus.from_lists([[10, 20], [20, 30]], [["a"], ["b"]])
     assert set(small_model("binary-I-2").fit(corpus).draw(200).blobs) == {10, 20, 30}
+
+
+@pytest.mark.parametrize(
+    ("name", "chosen", "expected"),
+    [("linear-D-0", None, 0.5), ("linear-C-0", None, 1), ("binary-I-2", None, 3), ("binary-I-2", 0.2, 0.2)],
+)
+def test_nodes_start_at_the_start_variance(name, chosen, expected):
+    model = small_model(name, iterations=0, start_subsets=0, start_variance=chosen)
+    corpus = toy(14, seed=3)
+    _, variances = model.fit(corpus).gaussians()
+    np.testing.assert_allclose(variances / corpus.blobs.var(axis=0), expected, rtol=1e-4)

@@ -25,23 +25,22 @@ Densities = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 class Gaussians:
     """`table` is (2, nodes, features): means and variances, of standardised features."""
 
-    def __init__(self, floor: float) -> None:
+    def __init__(self, floor: float, start_variance: float = 1.0) -> None:
         self.floor = floor
+        self.start_variance = start_variance
 
     @staticmethod
     def encode(standardised: np.ndarray) -> np.ndarray:
         """(x, x², 1), so that log densities and expected counts are each one matrix product."""
         return np.hstack([standardised, standardised**2, np.ones((len(standardised), 1), np.float32)])
 
-    @staticmethod
-    def start(encoded: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        """A node of unit variance on each of the blobs `seeds`."""
+    def start(self, encoded: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        """A node on each of the blobs `seeds`."""
         means = encoded[seeds, : encoded.shape[1] // 2].astype(np.float64)
-        return np.stack([means, np.ones_like(means)])
+        return np.stack([means, np.full_like(means, self.start_variance)])
 
-    @staticmethod
-    def soften(table: np.ndarray) -> np.ndarray:
-        return np.stack([table[0], KEPT * table[1] + 1 - KEPT])
+    def soften(self, table: np.ndarray) -> np.ndarray:
+        return np.stack([table[0], KEPT * table[1] + (1 - KEPT) * self.start_variance])
 
     @staticmethod
     def densities(table: np.ndarray, power: float = 1.0) -> Densities:

@@ -30,7 +30,8 @@ class HierarchicalSettings(NodeSettings):
     branching: int = Field(2, ge=1)
     start_subsets: int = Field(5, ge=0)
     start_share: float = Field(0.5, gt=0, le=1)
-    start_iterations: int = Field(2, ge=1)
+    start_iterations: int = Field(3, ge=1)
+    start_variance: float | None = Field(None, gt=0)  # of standardised features; by default the model's own
     fit_power: float = Field(1.0, gt=0, le=1)  # tempering: blob densities are raised to this
     predict_power: float = Field(1.0, gt=0, le=1)
     null_prior: float | None = Field(None, gt=0, lt=1)  # C models: the prior mean of p(NULL | node)
@@ -106,6 +107,11 @@ class Hierarchical(NodeModel):
                 self._step(subset)
             self._soften(even_words)
         return on(None)
+
+    def _start_variance(self) -> float:
+        """The defaults did best on validation parts of Corel5k's training pictures."""
+        on_a_line = 1.0 if self.coupling == "C" else 0.5
+        return self.settings.start_variance or (on_a_line if self.topology == "linear" else 3.0)
 
     def _soften(self, even_words: np.ndarray) -> None:
         """Forget most of what a subset made sharp. EM cannot revive a word or a node that it ruled out."""

@@ -45,7 +45,9 @@ class NodeModel(EMModel):
 
     @property
     def emission(self) -> Gaussians | Tokens:
-        return Gaussians(self.settings.variance_floor) if self.features_ else Tokens(self.settings.word_floor)
+        if self.features_:
+            return Gaussians(self.settings.variance_floor, self._start_variance())
+        return Tokens(self.settings.word_floor)
 
     def gaussians(self) -> tuple[np.ndarray, np.ndarray]:
         """The nodes' means and variances (nodes, features), in the units of the features."""
@@ -86,6 +88,10 @@ class NodeModel(EMModel):
 
     @abstractmethod
     def _cluster_posteriors(self, block: Block, densities: np.ndarray) -> np.ndarray: ...
+
+    def _start_variance(self) -> float:
+        """Of standardised features."""
+        return 1.0
 
     def _start_nodes(self, corpus: Corpus, paths: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """Set every parameter but a picture's own, and return the encoded blobs."""

@@ -41,6 +41,7 @@ class Sizes(Settings):
     clusters: int = Field(50, ge=1)
     factors: int = Field(10, ge=1)
     start_subsets: int = Field(5, ge=0)
+    start_variance: float | None = Field(None, gt=0)
     deep_components: int = Field(64, ge=1)
 
     def for_model(self, name: str, deep: bool = False) -> dict[str, Any]:
