@@ -9,7 +9,7 @@ from wordpix import Corpus, InputError, make_model
 from wordpix.models.hierarchical import Hierarchical
 
 
-def test_the_start_takes_two_steps_on_each_of_five_different_halves(monkeypatch):
+def test_the_start_takes_three_steps_on_each_of_five_different_halves(monkeypatch):
     seen, step = [], Hierarchical._step
 
     def recorded(model, data):
@@ -18,7 +18,7 @@ def test_the_start_takes_two_steps_on_each_of_five_different_halves(monkeypatch)
 
     monkeypatch.setattr(Hierarchical, "_step", recorded)
     small_model("binary-I-0", iterations=1).fit(toy(40))
-    assert [len(pictures) for pictures in seen] == [20] * 10 + [40]
+    assert [len(pictures) for pictures in seen] == [20] * 15 + [40]
     assert len(set(seen)) == 6
 
 
