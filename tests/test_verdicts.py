@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from wordpix.study.methods import RULES, paper_table
+from wordpix.study.tables import headline_metrics
 from wordpix.study.verdicts import CLAIMS, D0, verdict, verdicts
 
 SPLITS = ["train", "heldout", "novel"]
@@ -82,3 +83,17 @@ def test_the_interval_is_students():
     found = verdict(pd.DataFrame({"lead": [1.0, 2.0, 3.0]}))
     assert found["verdict"] == "undecided"
     assert (found["low"], found["high"]) == pytest.approx((-0.484, 4.484), abs=1e-3)
+
+
+def test_metrics_name_only_the_models_that_were_fitted():
+    values = {
+        "prior": 0.9,
+        "discrete-translation": 0.3,
+        "binary-I-0-ave-vert": 0.1,
+        "binary-C-0-ave-vert": 0.2,
+    }
+    scores = pd.DataFrame(
+        {"method": list(values), "value": values.values(), "split": "heldout", "measure": "PR"}
+    )
+    assert headline_metrics(scores) == {"translation": 0.3, "tree": 0.2, "best": 0.3}
+    assert headline_metrics(scores[:2]) == {"translation": 0.3, "best": 0.3}

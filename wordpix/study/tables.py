@@ -32,7 +32,10 @@ def heldout_means(scores: pd.DataFrame, measure: str = "PR") -> pd.Series:
 def headline_metrics(scores: pd.DataFrame) -> dict[str, float]:
     """Held-out PR of few enough methods that `dvc exp show` stays narrow."""
     means = heldout_means(scores)
-    named = {"translation": means.get("discrete-translation"), "D0": means.get("linear-D-0-doc-vert")}
-    return {
-        name: round(value, 4) for name, value in (named | {"best": means.max()}).items() if value is not None
+    named = {
+        "translation": means.get("discrete-translation"),
+        "D0": means.get("linear-D-0-doc-vert"),
+        "tree": means.filter(like="binary").max(),
+        "best": means.max(),
     }
+    return {name: round(value, 4) for name, value in named.items() if pd.notna(value)}
