@@ -66,7 +66,8 @@ class Study:
         self._save(name, table.to_csv(index=False, float_format="%.6g", lineterminator="\n"))
 
     def save_metrics(self, metrics: dict[str, Any], name: str = "metrics.json") -> None:
-        self._save(name, json.dumps(metrics, indent=2) + "\n")
+        # Under the collection's name, or DVC would tell equal keys apart by their files' whole paths.
+        self._save(name, json.dumps({self.collection: metrics}, indent=2) + "\n")
 
     def _save(self, name: str, text: str) -> None:
         if self.publish:
