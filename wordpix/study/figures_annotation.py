@@ -61,8 +61,9 @@ def plot_bands(
 def plot_words(words: pd.DataFrame, level: int, title: str, shown: int = 5) -> None:
     """Figure 5, from each word's mean `precision` and `recall` (and their `_error`) at each `level`."""
     at_level = words[words.level == level].dropna(subset=["precision", "recall"]).set_index("word")
-    ranked = (at_level.precision * at_level.recall).sort_values(ascending=False, kind="stable").index
-    figure, axes = plt.subplots(1, 3, figsize=(11, 4), sharex=True, sharey=True)
+    scores = (at_level.precision * at_level.recall).sort_values(ascending=False, kind="stable")
+    ranked = scores.index[scores > 0]  # a word that is never right has no curve
+    figure, axes = plt.subplots(1, 3, figsize=(11, 4))
     for ax, chosen, name in (axes[0], ranked[:shown], "(a) best"), (axes[1], ranked[-shown:], "(b) worst"):
         for word, marker in zip(chosen, "osv^D", strict=False):
             curve = words[words.word == word]
@@ -71,10 +72,12 @@ def plot_words(words: pd.DataFrame, level: int, title: str, shown: int = 5) -> N
             ax.fill_between(curve.recall, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
         ax.set_title(f"{name} words, as the level moves")
         ax.legend(fontsize=9)
+    for ax in axes[0], axes[2]:
+        ax.set(xlim=(-0.02, 1.1), ylim=(-0.02, 1.05))
+    axes[0].set_ylabel("precision")
     axes[2].scatter(at_level.recall, at_level.precision, s=12, color=colour("discrete-translation"))
     _name_points(axes[2], at_level.loc[ranked[:20]])
     axes[2].set_title(f"(c) every word predicted at level {level}")
-    axes[0].set(ylabel="precision", xlim=(-0.02, 1.1), ylim=(-0.02, 1.05))
     figure.supxlabel("recall on held-out pictures", size=10)
     figure.suptitle(f"Discrete translation on {title}")
 
