@@ -50,7 +50,7 @@ def peer_iteration(blobs: np.ndarray, nodes: int) -> float:
             max_iter=iterations, reg_covar=1e-3, random_state=0, precisions_init=np.ones((nodes, 40), "f")
         )
         with warnings.catch_warnings(action="ignore"):
-            return seconds(lambda: peer.fit(blobs), repeats=3)
+            return seconds(lambda: peer.fit(blobs), repeats=1)
 
     return (fit(1 + REPEATS) - fit(1)) / REPEATS
 
@@ -65,8 +65,13 @@ def floor(blobs: np.ndarray, nodes: int) -> float:
 def measure() -> list[dict]:
     corpus, rows = drawn_corpus(5000), []
     for name, nodes, target in ("linear-D-0", 500, 2.5), ("binary-I-2", 511, 1.5):
-        ours, peer = iteration(name, corpus), peer_iteration(corpus.blobs, nodes)
-        note = f"{ours / floor(corpus.blobs, nodes):.1f} times its floor"
+        # In turns, so that a busy spell of the machine slows all three alike.
+        turns = [
+            (iteration(name, corpus), peer_iteration(corpus.blobs, nodes), floor(corpus.blobs, nodes))
+            for _ in range(REPEATS)
+        ]
+        ours, peer, least = np.median(turns, axis=0)
+        note = f"{ours / least:.1f} times its floor"
         job = f"one iteration of {name}"
         rows.append(dict(job=job, ours_s=ours, peer="scikit-learn", peer_s=peer, target=target, note=note))
     return [*rows, translation()]
