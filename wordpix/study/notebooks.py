@@ -21,10 +21,10 @@ def publish_notebook(root: Path, name: str, collection: str | None) -> None:
     parameters = {"publish": True} | ({"collection": collection} if collection else {})
     folder = root / "results" / collection if collection else root / "overview"
     notebook = _execute(root, name, parameters)
-    if collection:
-        for cell in notebook.cells:
-            if cell.cell_type == "markdown":
-                cell.source = _links_from_results(cell.source)
+    up = "../" * len(folder.relative_to(root).parts)
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = _moved_links(cell.source, up)
     _write(notebook, folder / f"{name}.ipynb")
 
 
@@ -67,9 +67,9 @@ def _execute(root: Path, name: str, parameters: dict[str, Any]) -> Any:
             raise
 
 
-def _links_from_results(markdown: str) -> str:
-    """An edition lies one folder deeper than notebooks/."""
-    return re.sub(r"\]\((?!\w+:|#)", "](../../notebooks/", markdown).replace("../../notebooks/../", "../../")
+def _moved_links(markdown: str, up: str) -> str:
+    """Links written for notebooks/, as read from a folder whose way to the root is `up`."""
+    return re.sub(r"\]\((?!\w+:|#)", f"]({up}notebooks/", markdown).replace(f"{up}notebooks/../", up)
 
 
 def _write(notebook: Any, file: Path) -> None:
