@@ -6,11 +6,12 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
+  - cloudpickle
   - defusedxml
   - distributed
   - dvc
   - hypothesis
-  - joblib>=1.4
+  - joblib>=1.6
   - jupyterlab
   - matplotlib-base
   - mypy
@@ -25,11 +26,13 @@ dependencies:
   - platformdirs
   - pydantic>=2
   - pytest
+  - pytest-xdist
   - ruamel.yaml
   - ruff
   - scikit-image
   - scikit-learn>=1.4
   - scipy
+  - seaborn-base
   - textblob
   - threadpoolctl
   - tqdm

@@ -1,4 +1,4 @@
-"""Resuming, and running on a real local Dask cluster."""
+"""Running on a real local Dask cluster."""
 
 import os
 import signal
@@ -10,46 +10,12 @@ from distributed import LocalCluster
 from numpy.testing import assert_array_equal
 from toys import small_model, toy
 
-from wordpix import InputError, jobs
-from wordpix.jobs import CHECKPOINTS, CLUSTER, run_jobs
+from wordpix import InputError
+from wordpix.jobs import CLUSTER, run_jobs
 from wordpix.models.base import Model
 from wordpix.readers.scenes import scene_album
 from wordpix.vision.extraction import extract
 from wordpix.vision.settings import RegionSettings
-
-
-def logged_square(number, folder):
-    if number == 3 and Path(folder, "fault").exists():
-        raise RuntimeError("interrupted")
-    with Path(folder, "log").open("a") as log:
-        log.write(f"{number} ")
-    return number**2
-
-
-def test_a_stage_resumes_unless_inputs_or_code_changed(tmp_path, monkeypatch):
-    monkeypatch.setenv(CHECKPOINTS, str(tmp_path / "checkpoints"))
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
-
-    def computed(numbers):
-        (tmp_path / "log").write_text("")
-        assert run_jobs(logged_square, [(n, str(tmp_path)) for n in numbers]) == [n**2 for n in numbers]
-        return (tmp_path / "log").read_text().split()
-
-    (tmp_path / "fault").touch()
-    with pytest.raises(RuntimeError):
-        computed([1, 2, 3, 4])
-    (tmp_path / "fault").unlink()
-    assert computed([1, 2, 3, 4]) == ["3", "4"]
-    assert computed([5, 2, 3, 4]) == ["5"]
-    monkeypatch.setattr(jobs, "code_digest", lambda: "edited")
-    assert computed([1, 2]) == ["1", "2"]
-
-
-def test_checkpoints_tell_settings_and_corpora_apart(tmp_path, monkeypatch):
-    monkeypatch.setenv(CHECKPOINTS, str(tmp_path))
-    for nodes, seed in [(2, 0), (3, 0), (3, 1), (3, 1)]:
-        run_jobs(Model.fit, [(small_model("linear-D-0", nodes=nodes), toy(seed=seed))])
-    assert len(list(tmp_path.iterdir())) == 3
 
 
 @pytest.fixture(scope="module")

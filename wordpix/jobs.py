@@ -1,61 +1,37 @@
-"""Independent jobs on every core or on a Dask cluster, resumable after an interruption."""
+"""Independent jobs on every core or on a Dask cluster."""
 
-import hashlib
 import os
-import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import joblib
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from wordpix.errors import InputError
-from wordpix.storage import whole_file
 
 Result = TypeVar("Result")
-CHECKPOINTS = "WORDPIX_CHECKPOINTS"
 CLUSTER = "WORDPIX_DASK"
 
 
 def run_jobs(
     function: Callable[..., Result], jobs: Sequence[tuple], label: str | None = None
 ) -> list[Result]:
-    """`[function(*job) for job in jobs]` in parallel, with a progress bar if it has a `label`.
-
-    In a pipeline stage, each result is kept under a digest of the job and of the package's code.
-    So a job's arguments must hold all that it reads, or a stamp of it.
-    """
-    folder = os.environ.get(CHECKPOINTS)
-    files = _checkpoint_files(Path(folder), function, jobs) if folder else []
-    results = {i: pickle.loads(file.read_bytes()) for i, file in enumerate(files) if file.exists()}
-    waiting = [joblib.delayed(_numbered)(i, function, job) for i, job in enumerate(jobs) if i not in results]
-    progress = tqdm(desc=label, total=len(jobs), initial=len(results), disable=label is None, mininterval=1)
-    with progress, _workers(len(waiting)) as parallel:
-        for i, result in parallel(waiting):
-            results[i] = result
-            if files:
-                with whole_file(files[i]) as draft:
-                    draft.write_bytes(pickle.dumps(result))
-            progress.update()
+    """`[function(*job) for job in jobs]` in parallel, with a progress bar if it has a `label`."""
+    results = dict(finished_jobs(function, jobs, label))
     return [results[i] for i in range(len(jobs))]
 
 
-def code_digest(subpackage: str = "") -> str:
-    """Changes whenever the code of the package, or of one part of it, does."""
-    sources = sorted((Path(__file__).parent / subpackage).rglob("*.py"))
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
-
-
-def _checkpoint_files(folder: Path, function: Callable[..., Any], jobs: Sequence[tuple]) -> list[Path]:
-    code = code_digest()
-    # Many jobs share one corpus, which is digested once.
-    shared = {id(argument): argument for job in jobs for argument in job}
-    digests = {key: joblib.hash(argument) for key, argument in shared.items()}
-    name = f"{function.__module__}.{function.__qualname__}"
-    return [folder / joblib.hash((code, name, [digests[id(a)] for a in job])) for job in jobs]
+def finished_jobs(
+    function: Callable[..., Result], jobs: Sequence[tuple], label: str | None = None
+) -> Iterator[tuple[int, Result]]:
+    """Each job's position and result as soon as it ends, so that the caller can keep it."""
+    if not jobs:
+        return
+    with _workers(len(jobs)) as parallel:
+        results = parallel(joblib.delayed(_numbered)(i, function, job) for i, job in enumerate(jobs))
+        yield from tqdm(results, label, len(jobs), mininterval=1) if label else results
 
 
 def _numbered(number: int, function: Callable[..., Result], job: tuple) -> tuple[int, Result]:

@@ -11,7 +11,8 @@ from platformdirs import user_cache_path
 
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
-from wordpix.jobs import code_digest, run_jobs
+from wordpix.fingerprint import code_digest
+from wordpix.jobs import run_jobs
 from wordpix.readers.folder import Report, refuse
 from wordpix.storage import read_arrays, write_arrays
 from wordpix.vision.album import Picture
@@ -29,7 +30,7 @@ class FeatureCache:
 
     def __init__(self, settings: RegionSettings, root: Path | None = None) -> None:
         self.settings = settings
-        version = _digest(f"{FORMAT} {settings.model_dump_json()} {code_digest('vision')}")
+        version = _digest(f"{FORMAT} {settings.model_dump_json()} {code_digest('wordpix.vision')}")
         self.folder = (root or user_cache_path("wordpix") / "features").absolute() / version
 
     def corpus(

@@ -1,12 +1,9 @@
 """The command of every pipeline stage: `python -m wordpix.study.run STEP_OR_NOTEBOOK [COLLECTION]`."""
 
-import os
-import shutil
 import sys
 from importlib import import_module
 
 from wordpix.errors import InputError
-from wordpix.jobs import CHECKPOINTS
 from wordpix.study.notebooks import publish_notebook
 from wordpix.study.parameters import find_root
 from wordpix.study.workspace import Study
@@ -14,14 +11,10 @@ from wordpix.study.workspace import Study
 
 def run_stage(name: str, collection: str | None = None) -> None:
     root = find_root()
-    # Outside the stage's outputs, which DVC deletes before each run.
-    checkpoints = root / "data" / ".checkpoints" / f"{name}.{collection}"
-    os.environ[CHECKPOINTS] = str(checkpoints)
     if name[0].isdigit():
         publish_notebook(root, name, collection)
     else:
         import_module(f"wordpix.study.steps.{name}").run(Study(str(collection)))
-    shutil.rmtree(checkpoints, ignore_errors=True)
 
 
 if __name__ == "__main__":

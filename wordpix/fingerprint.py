@@ -1,0 +1,181 @@
+"""Digests of code and of files, under which what they made is remembered.
+
+Code is digested from its syntax tree, so comments, docstrings and layout make no difference.
+"""
+
+import ast
+import hashlib
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache, reduce
+from importlib import import_module, invalidate_caches
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from wordpix.errors import InputError
+
+PACKAGE = Path(__file__).parent
+_DATA_SUFFIXES = (".csv", ".json", ".html", ".js", ".css")
+_first_seen: dict[Path, str] = {}
+
+
+class Source(NamedTuple):
+    digest: str
+    mentions: frozenset[str]  # modules that it may import, and files beside it that it may read
+
+
+def digest(*parts: Any) -> str:
+    """Of values whose `repr` says all about them."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
+
+
+def code_digest(*modules: str) -> str:
+    """Of these modules or whole subpackages, and of all that they import from wordpix or their own home.
+
+    No computed value depends on how it is drawn, so `wordpix.plots` counts only where it is named.
+    """
+    files = code_files(modules, leave_out="wordpix.plots")
+    found = {name: read_source(file).digest for name, file in files.items()}
+    for name, file in files.items():
+        if file.is_relative_to(PACKAGE) and _first_seen.setdefault(file, found[name]) != found[name]:
+            raise InputError(f"{name} has changed since it was imported: restart Python, or the kernel")
+    return digest(sorted(found.items()))
+
+
+def code_files(modules: Iterable[str], leave_out: str | None = None) -> dict[str, Path]:
+    """By name, the files of `modules` and those that they lead to. Other libraries are not followed."""
+    found: dict[str, Path] = {}
+    waiting = [(name, _home(name)) for name in modules]
+    for name, home in list(waiting):
+        if "." in name and (folder := home.joinpath(*name.split("."))).is_dir():
+            waiting += [(f"{name}.{file.stem}", home) for file in folder.glob("[!_]*.py")]
+    while waiting:
+        name, home = waiting.pop()
+        if name in found or not (file := _file_of(name, home)):
+            continue
+        found[name] = file
+        for mention in read_source(file).mentions:
+            if mention.endswith(_DATA_SUFFIXES) and (file.parent / mention).is_file():
+                found[f"{name}/{mention}"] = file.parent / mention
+            elif mention.startswith("."):
+                package = name if file.stem == "__init__" else name.rpartition(".")[0]
+                up = len(mention) - len(mention.lstrip(".")) - 1
+                waiting.append((f"{package.rsplit('.', up)[0]}.{mention.lstrip('.')}".rstrip("."), home))
+            elif (top := mention.partition(".")[0]) == "wordpix":
+                waiting += [(mention, PACKAGE.parent)] * (not leave_out or not mention.startswith(leave_out))
+            elif top == name.partition(".")[0] or not (file.is_relative_to(PACKAGE) or _installed(home)):
+                waiting.append((mention, home))
+    return found
+
+
+def read_source(file: Path) -> Source:
+    status = file.stat()
+    return _read_source(file, status.st_mtime_ns, status.st_size)
+
+
+def parse_source(code: str | bytes, name: str = "<cell>") -> Source:
+    tree, mentions = ast.parse(code, name), set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            mentions |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            module = "." * node.level + (node.module or "")
+            mentions |= {module, *(f"{module}{'.' * bool(node.module)}{alias.name}" for alias in node.names)}
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            if node.value.startswith("wordpix."):  # a registry's module, or a class in it
+                mentions |= {node.value, node.value.rpartition(".")[0]} - {"wordpix"}
+            elif node.value.endswith(_DATA_SUFFIXES) and len(node.value) < 100:
+                mentions.add(node.value)
+        elif isinstance(body := getattr(node, "body", None), list):
+            body[:] = [line for line in body if not _is_docstring(line)]
+    return Source(digest(ast.unparse(tree)), frozenset(mentions))
+
+
+def files_digest(paths: Iterable[Path], by_content: bool = True) -> str:
+    """Of these files and the files under these folders: of their contents, or only their sizes and dates."""
+
+    def mark(file: Path) -> Any:
+        if not by_content:
+            return str(file), (status := file.stat()).st_size, status.st_mtime_ns
+        with file.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+
+    return digest([[(str(f.relative_to(path)), mark(f)) for f in _files_at(path, set())] for path in paths])
+
+
+def import_object(address: str) -> Any:
+    """What `module:name` names, from a module beside params.yaml or an installed one, as it is now."""
+    import cloudpickle
+
+    module, _, name = address.partition(":")
+    if not all(part.isidentifier() for part in (*module.split("."), *name.split("."))):
+        raise InputError(f"{address!r} is not of the form module:name, as in my_models:Probe")
+    invalidate_caches()
+    if str(home := _home(module)) not in sys.path:
+        sys.path.append(str(home))
+    try:
+        own = {} if _installed(home) else code_files([module])
+        own = {key: file for key, file in own.items() if not file.is_relative_to(PACKAGE)}
+        if _loaded.get(module, now := digest([(f, read_source(f)[0]) for f in own.values()])) != now:
+            for key in own:
+                sys.modules.pop(key, None)
+        _loaded[module] = now
+        imported = import_module(module)
+    except (ImportError, SyntaxError) as error:
+        advice = f": put {module}.py beside params.yaml, or install it" * (_file_of(module, home) is None)
+        raise InputError(f"{address} cannot be imported ({error}){advice}") from None
+    # Workers may have an older copy of these, or none.
+    for key in own.keys() & sys.modules.keys():
+        cloudpickle.register_pickle_by_value(sys.modules[key])
+    try:
+        return reduce(getattr, name.split("."), imported)
+    except AttributeError:
+        raise InputError(f"{address}: the module {module} has no {name}") from None
+
+
+_loaded: dict[str, str] = {}
+
+
+@cache
+def _read_source(file: Path, *_: int) -> Source:
+    if file.suffix != ".py":
+        return Source(digest(file.read_bytes()), frozenset())
+    return parse_source(file.read_bytes(), file.name)
+
+
+def _is_docstring(line: ast.AST) -> bool:
+    return isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
+
+
+def _home(module: str) -> Path:
+    """The folder that holds the module's top level."""
+    top = module.partition(".")[0]
+    if top == "wordpix":
+        return PACKAGE.parent
+    checkouts = [folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / "params.yaml").is_file()]
+    spec = PathFinder.find_spec(top, [*map(str, checkouts[:1]), *sys.path])
+    if spec is None and top.isidentifier() and top != "__main__":
+        from importlib.util import find_spec
+
+        spec = find_spec(top)  # an editable install
+    places = [*(spec.submodule_search_locations or [spec.origin])] if spec else []
+    return Path(places[0] or top).absolute().parent if places else Path.cwd()
+
+
+def _installed(home: Path) -> bool:
+    return home.is_relative_to(sys.prefix) or home.is_relative_to(sys.base_prefix) or "-packages" in home.name
+
+
+def _file_of(module: str, home: Path) -> Path | None:
+    path = home.joinpath(*module.split("."))
+    return next((f for f in (path / "__init__.py", Path(f"{path}.py")) if f.is_file()), None)
+
+
+def _files_at(path: Path, seen: set[Path]) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+    elif path.is_dir() and path.resolve() not in seen:
+        seen.add(path.resolve())
+        for child in sorted(path.glob("[!.]*")):
+            yield from _files_at(child, seen)
