@@ -7,7 +7,8 @@ from PIL import Image, ImageCms
 from skimage import data
 
 from wordpix import InputError, describe, read_picture
-from wordpix.vision.pictures import MAX_PIXELS, read_mask
+from wordpix.readers.masks import read_mask
+from wordpix.vision.pictures import MAX_PIXELS
 
 RGB = np.array(Image.fromarray(data.chelsea()).resize((96, 64)))
 GREY = np.array(Image.fromarray(RGB).convert("L"))

@@ -4,19 +4,18 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-
-import numpy as np
 
 from wordpix.errors import InputError
 from wordpix.readers.captions import tagged_words
 from wordpix.readers.definition import WordKind
 from wordpix.readers.embedded import embedded_keywords, sidecar_keywords, sidecars
-from wordpix.readers.keyword_table import Row, clean_keywords, read_captions, read_keywords, read_text
+from wordpix.readers.keyword_table import Row, clean_keywords, read_captions, read_keywords
+from wordpix.readers.masks import with_masks
 from wordpix.vision.album import Album, Picture, stamp_of
-from wordpix.vision.pictures import SUFFIXES, read_mask, read_picture
+from wordpix.vision.pictures import SUFFIXES, read_picture
 
 Report = Callable[[str], None]
 PAGE_PICTURES = "wordpix-pictures"  # the thumbnails of a browsing page
@@ -30,46 +29,42 @@ def read_folder(
     captions: WordKind | None = None,
     encoding: str = "utf-8",
     on_problem: Report | None = None,
+    leave_out: Sequence[Path] = (),
 ) -> Album:
     """Every picture under `path`, named by its path from there; its subfolder is its group.
 
     With `captions` ("nouns" or "adjectives") the table `keywords` holds free text. A fault of one
     picture goes to `on_problem`, and the rest go on; without it, the fault is raised.
+    Folders in `leave_out`, like that of the masks, are not searched for pictures.
     """
     folder, report = Path(path).expanduser(), refuse if on_problem is None else on_problem
     mask_folder = None if masks is None else Path(masks).expanduser()
     if captions and keywords is None:
         raise InputError("captions come from a table: name it as the keywords")
     check_encoding(encoding)
-    files = {f.relative_to(folder).as_posix(): f for f in find_pictures(folder, report, mask_folder)}
+    found = find_pictures(folder, report, [*leave_out, *filter(None, [mask_folder])])
+    files = {file.relative_to(folder).as_posix(): file for file in found}
     if keywords is None:
         words = {name: _own_words(file, encoding, report) for name, file in files.items()}
     else:
         words = _table_words(Path(keywords).expanduser(), folder, list(files), captions, encoding, report)
-    mask_words, mask_files = _masks(mask_folder, list(files), encoding) if mask_folder else ((), {})
-    pictures = (
-        picture_at(file, name, clean_keywords(words[name]), mask_files.get(name), len(mask_words))
-        for name, file in files.items()
-    )
-    return Album(tuple(pictures), mask_words)
+    album = Album(tuple(picture_at(file, name, clean_keywords(words[name])) for name, file in files.items()))
+    return with_masks(album, mask_folder, encoding) if mask_folder else album
 
 
-def find_pictures(folder: Path, report: Report, leave_out: Path | None = None) -> list[Path]:
+def find_pictures(folder: Path, report: Report, leave_out: Sequence[Path] = ()) -> list[Path]:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder" if folder.exists() else f"there is no folder {folder}")
-    found = sorted(_walk(folder, report, {leave_out.resolve()} if leave_out else set()), key=Path.as_posix)
+    found = sorted(_walk(folder, report, {other.resolve() for other in leave_out}), key=Path.as_posix)
     if not found:
         raise InputError(f"{folder} holds no pictures ({' '.join(sorted(SUFFIXES))})")
     return found
 
 
-def picture_at(
-    file: Path, name: str, words: tuple[str, ...] = (), mask: Path | None = None, labels: int = 0
-) -> Picture:
-    # Absolute, because workers outlive a change of directory.
-    load_mask = partial(_checked_mask, mask.absolute(), file.absolute(), labels) if mask else None
-    load = partial(read_picture, file.absolute())
-    return Picture(name, words, load, load_mask, group=name.rpartition("/")[0], stamp=stamp_of(file, mask))
+def picture_at(file: Path, name: str, words: tuple[str, ...] = ()) -> Picture:
+    file = file.absolute()  # workers outlive a change of directory
+    load = partial(read_picture, file)
+    return Picture(name, words, load, group=name.rpartition("/")[0], stamp=stamp_of(file), file=file)
 
 
 def check_encoding(encoding: str) -> None:
@@ -160,30 +155,3 @@ def _match_rows(
 def _parts(path: str) -> tuple[str, ...]:
     parts = re.split(r"[\\/]", unicodedata.normalize("NFC", path).lower())
     return tuple(part for part in parts if part not in ("", "."))
-
-
-def _masks(folder: Path, names: list[str], encoding: str) -> tuple[tuple[str, ...], dict[str, Path]]:
-    """Line i of words.txt names label i. The mask of a/b.jpg is a/b.jpg.png or a/b.png."""
-    lines = [
-        clean_keywords([line]) for line in read_text(folder / "words.txt", encoding).rstrip().split("\n")
-    ]
-    for number, line in enumerate(lines, 1):
-        if len(line) != 1 or line in lines[: number - 1]:
-            raise InputError(f"{folder / 'words.txt'}, line {number}: give each label one word of its own")
-    files = {_parts(str(file.relative_to(folder))): file for file in find_pictures(folder, refuse)}
-    masks = {
-        name: files[parts]
-        for name in names
-        for parts in (_parts(f"{os.path.splitext(name)[0]}.png"), _parts(f"{name}.png"))
-        if parts in files
-    }
-    if not masks:
-        raise InputError(f"no mask in {folder} has a picture's name: that of a/b.jpg is a/b.png")
-    return tuple(line[0] for line in lines), masks
-
-
-def _checked_mask(file: Path, picture: Path, labels: int) -> np.ndarray:
-    mask = read_mask(file, picture)
-    if mask.max() > labels:
-        raise InputError(f"{file} has label {mask.max()}, but words.txt names only {labels}")
-    return mask

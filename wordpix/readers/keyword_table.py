@@ -9,6 +9,7 @@ from string import digits
 from typing import NamedTuple
 
 from wordpix.errors import InputError
+from wordpix.readers.text import read_text
 
 # Column names in order of preference, without case, spaces or a plural s. Lists may be numbered.
 _FILE = ["filepath", "sourcefile", "file", "filename", "path", "imagefile", "imagepath", "imagename"]
@@ -60,18 +61,6 @@ def keywords_cell(keywords: Sequence[str]) -> str:
     """One cell that reads back as these keywords."""
     cell = ";".join(map(text_cell, keywords))
     return cell + ";" if "," in cell and ";" not in cell else cell
-
-
-def read_text(path: Path, encoding: str) -> str:
-    try:
-        return path.read_text(encoding=encoding).removeprefix("\ufeff")
-    except UnicodeError:
-        raise InputError(
-            f"{path} is not {encoding} text: save it as CSV UTF-8, or name its encoding "
-            "with --encoding (such as cp1252 or utf-16)"
-        ) from None
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
 
 
 def _narrow(text: str) -> str:

@@ -11,17 +11,19 @@ from wordpix.errors import InputError
 Row = TypeVar("Row")
 
 
-def read_text(file: Path) -> str:
-    """UTF-8, unzipped first if the name ends in .gz."""
+def read_text(file: Path, encoding: str | None = None) -> str:
+    """Unzipped first if the name ends in .gz. Pass `encoding` where users can choose it; else it is UTF-8."""
     try:
-        with (gzip.open if file.suffix == ".gz" else open)(file, "rt", encoding="utf-8-sig") as stream:
-            return str(stream.read())
+        with (gzip.open if file.suffix == ".gz" else open)(file, "rt", encoding=encoding or "utf-8") as text:
+            return str(text.read()).removeprefix("\ufeff")
     except FileNotFoundError:
-        raise InputError(f"{file} is missing: docs/data.md lists the files of each collection") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{file} is not UTF-8 text: save it as UTF-8") from None
+        listed = "" if encoding else ": docs/data.md lists the files of each collection"
+        raise InputError(f"{file} is missing{listed}") from None
+    except UnicodeError:
+        other = ", or name its encoding with --encoding (such as cp1252 or utf-16)" if encoding else ""
+        raise InputError(f"{file} is not {encoding or 'UTF-8'} text: save it as UTF-8{other}") from None
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{file} cannot be read: {error}") from None
+        raise InputError(f"{file} cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
 def read_rows(file: Path, parse: Callable[[str], Row], expected: str) -> list[Row]:

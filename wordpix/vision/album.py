@@ -18,6 +18,7 @@ class Picture:
     group: str = ""
     part: str = ""  # the publisher's split: train, heldout or ""
     stamp: str = ""  # changes when the files behind the loaders do
+    file: Path | None = None  # where `load` reads this file whole
 
 
 @dataclass(frozen=True)

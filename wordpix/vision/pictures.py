@@ -29,32 +29,6 @@ def read_picture(path: str | Path) -> np.ndarray:
         return np.array(_srgb(image))
 
 
-def read_mask(path: str | Path, picture_path: str | Path) -> np.ndarray:
-    """(height, width) integers, turned so that they lie over `read_picture(picture_path)`.
-
-    A mask without an orientation of its own is taken to follow the picture's stored pixels,
-    unless its shape shows that it was drawn on the upright picture.
-    """
-    with open_picture(picture_path) as picture:
-        # The HEIF and TIFF decoders turn the picture themselves.
-        turn = picture.info.get("original_orientation") or _orientation(picture)
-        sideways = turn >= 5 and picture.format not in ("HEIF", "TIFF")
-        shape = picture.size if sideways else picture.size[::-1]
-    with open_picture(path) as image:
-        turn = 1 if _orientation(image) != 1 else turn
-        mask = np.asarray(ImageOps.exif_transpose(image))
-    if mask.ndim != 2 or mask.dtype.kind == "f":
-        raise InputError(f"{path} must hold one whole number a pixel: save it as a grey or palette PNG")
-    turned = mask.T if turn >= 5 else mask
-    turned = turned[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
-    for candidate in (turned, mask):
-        if candidate.shape == shape:
-            return candidate.astype(np.int32)
-    raise InputError(
-        f"{path} is {mask.shape[1]} x {mask.shape[0]} pixels, but its picture is {shape[1]} x {shape[0]}"
-    )
-
-
 @contextmanager
 def open_picture(path: str | Path) -> Iterator[Image.Image]:
     """The picture, not yet decoded. Whatever goes wrong in the block becomes an error that names it."""
@@ -77,7 +51,8 @@ def open_picture(path: str | Path) -> Iterator[Image.Image]:
         raise InputError(f"{path} cannot be read: {str(error).strip()}") from None
 
 
-def _orientation(image: Image.Image) -> int:
+def orientation(image: Image.Image) -> int:
+    """The EXIF tag, from 1 (upright) to 8."""
     value = image.getexif().get(ExifTags.Base.Orientation)
     return value if isinstance(value, int) and 1 <= value <= 8 else 1
 
