@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from commands import model, scenes  # noqa: F401
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

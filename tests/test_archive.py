@@ -1,35 +1,24 @@
 """The commands, as a user runs them, on synthetic scenes."""
 
-import csv
-import html
-import io
-import json
 import os
-import re
 import shutil
 import subprocess
 import sys
-from itertools import permutations
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from commands import AWKWARD, rows, run
 from PIL import Image
-from sklearn.metrics import average_precision_score
-from typer.testing import CliRunner
 
 import wordpix
 from wordpix.archive import cache
 from wordpix.archive.annotator import Annotator
-from wordpix.archive.search import parse_query
 from wordpix.archive.training import fit_sized, held_out_trial, judge, training_pictures
-from wordpix.cli import app
 from wordpix.errors import InputError
 from wordpix.readers.folder import read_folder
 from wordpix.storage import read_arrays, write_arrays
-from wordpix.study.steps.search import chance_precision
 
-AWKWARD = {"sky": "=1+1", "building": "</script><b>&amp"}
 WITHOUT_EXTRAS = """
 import sys
 class Absent:
@@ -38,16 +27,6 @@ class Absent:
             raise ModuleNotFoundError(name)
 sys.meta_path.insert(0, Absent)
 """
-
-
-def run(*arguments, status=0):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def rows(*arguments, status=0):
-    return list(csv.DictReader(io.StringIO(run(*arguments, status=status).stdout)))
 
 
 def command(*arguments, before="", **options):
@@ -62,25 +41,6 @@ def one_process():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LOKY_MAX_CPU_COUNT", "1")
         yield
-
-
-@pytest.fixture(scope="module")
-def scenes(tmp_path_factory):
-    run("example", folder := tmp_path_factory.mktemp("archive") / "scenes", "--pictures", 80)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def model(scenes):
-    """Fitted with two words that look like a formula and like markup."""
-    text = (scenes / "keywords.csv").read_text()
-    for word, awkward in AWKWARD.items():
-        assert word in text
-        text = text.replace(word, awkward)
-    (table := scenes.parent / "awkward.csv").write_text(text)
-    said = run("fit", scenes, "--keywords", table, "-o", file := scenes.parent / "scenes.model").stdout
-    assert float(re.search(r"80 held-out.*gain of (\S+) PR", said)[1]) > 0.05
-    return file
 
 
 @pytest.fixture
@@ -181,45 +141,6 @@ def test_features_are_computed_once_until_the_picture_changes(model, bare, monke
     assert rows("annotate", model, bare)[5:] == first[5:]
 
 
-def test_search_finds_unseen_pictures_without_keywords(model, tmp_path):
-    run("example", folder := tmp_path / "new", "--pictures", 30, "--seed", 1)
-    hidden = {picture.name: picture.words for picture in read_folder(folder).pictures}
-    (table := tmp_path / "one.csv").write_text(f"file,keywords\n{max(hidden)},zebra\n")
-    result = run("search", model, folder, "Zebras, in Narnia!", "--keywords", table)
-    assert result.stderr == "unknown words: in, narnia\n"
-    assert result.stdout.splitlines()[1] == f"{max(hidden)},1"
-    gains = []
-    for word in ("sea", "forest", "clouds", "mountain", "purple"):
-        right = [
-            word in hidden[row["file"]] for row in rows("search", model, folder, word, "--keywords", table)
-        ]
-        gains.append(average_precision_score(right, -np.arange(30)) - chance_precision(sum(right), 30))
-    assert np.mean(gains) > 0.2
-    with pytest.raises(InputError, match="unknown words: narnia"):
-        run("search", model, folder, "Narnia")
-
-
-def test_a_query_matches_phrases_and_plurals():
-    words = ["bear", "polar bear", "rhône-alpes", "sky", "clouds", "bush", "c++", "001", "glass", "glasses"]
-    known, unknown = parse_query("Polar bears; a cloud, RHÔNE ALPES skies, bushes, C++ 001 1 glasses", words)
-    assert [words[i] for i in known] == [
-        "polar bear",
-        "clouds",
-        "rhône-alpes",
-        "sky",
-        "bush",
-        "c++",
-        "001",
-        "glasses",
-    ]
-    assert unknown == ["a", "1"]
-
-
-def test_chance_is_the_mean_over_every_order():
-    precisions = [average_precision_score(order, range(6)) for order in set(permutations([1, 1, 0, 0, 0, 0]))]
-    assert chance_precision(2, 6) == pytest.approx(np.mean(precisions))
-
-
 def test_a_word_is_trusted_for_being_right_not_for_being_common():
     corpus = wordpix.Corpus.from_lists([[0]] * 40, [["sky", "sun"]] * 10 + [["sky", "sea"]] * 30)
     predicted = np.array([[0.1, 0.5, 0.4]] * 12 + [[0.4, 0.5, 0.1]] * 28)
@@ -289,39 +210,3 @@ def test_no_traceback(scenes, tmp_path):
     ctrl_c = "import os, signal; os.walk = lambda *a, **k: signal.default_int_handler(2, None)"
     interrupted = command("inspect", scenes, before=ctrl_c)
     assert interrupted.returncode == 130 and "Traceback" not in interrupted.stderr
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="the browsing page needs chromium on PATH")
-def test_the_page_in_a_browser(model, scenes, tmp_path):
-    table = scenes.parent / "awkward.csv"
-    for _ in range(2):  # the second page replaces the first
-        run("browse", model, scenes, "--keywords", table, "-o", tmp_path / "site")
-    visitor = """<script>onload = async () => {
-      const all = (selector, key) => [...document.querySelectorAll(selector)].map(node => node[key]);
-      const seen = {clusters: all("main h2", "textContent")};
-      document.querySelectorAll("section > button").forEach(more => more.click());
-      seen.pictures = all("main img", "alt");
-      document.querySelector("input").value = "Sea in the =1+1";
-      document.querySelector("input").dispatchEvent(new Event("input"));
-      [seen.found, seen.status] = [all("main img", "alt"), all("#status", "textContent")[0]];
-      document.querySelector(".grid button").click();
-      const images = [document.querySelector("main img"), document.querySelector("dialog[open] img")];
-      await Promise.all(images.map(image => image.complete || new Promise(done => image.onload = done)));
-      seen.widths = images.map(image => image.naturalWidth);
-      [seen.regions, seen.markup] = [all("#regions", "textContent")[0], all("b", "tagName")];
-      document.title = JSON.stringify(seen);
-    }</script>"""
-    page = tmp_path / "site" / "index.html"
-    page.write_text(page.read_text(encoding="utf-8") + visitor, encoding="utf-8")
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    flags += "--disable-component-update --disable-sync --virtual-time-budget=20000 --dump-dom"
-    flags += " --no-sandbox" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
-    browser = ["chromium", *flags.split(), f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()]
-    shown = subprocess.run(browser, capture_output=True, text=True, timeout=180, check=True).stdout
-    seen = json.loads(html.unescape(re.search("<title>(.*?)</title>", shown)[1]))
-    ranked = rows("search", model, scenes, "Sea in the =1+1", "--keywords", table)
-    scores = {row["file"]: float(row["score"]) for row in ranked}
-    assert sorted(seen["pictures"]) == sorted(scores) and seen["status"] == "Unknown words: in, the"
-    assert [scores[name] for name in seen["found"]] == pytest.approx(list(scores.values())[:48], rel=0.01)
-    assert AWKWARD["building"] in " ".join(seen["clusters"]) and not seen["markup"]
-    assert min(seen["widths"]) > 50 and len(seen["regions"].split(", ")) == 8
