@@ -47,11 +47,54 @@ def test_a_saved_corpus_is_the_same_corpus_and_the_same_bytes(tmp_path):
         ([[-1]], [[]], "negative"),
         ([[[1.0]], [[1.0, 2.0]]], [[], []], "same number of features"),
         ([[[np.inf]]], [[]], "infinite"),
+        ([[[1.0], [1.0, 2.0]]], [[]], "picture 0: the rows differ in length"),
+        ([[[1.0, None]]], [[]], "picture 0: give only numbers"),
+        ([[0]], [[None]], "picture 0 has None among its words"),
+        ([[0]], [["sky", np.nan]], "nan among its words"),
+        ([[0]], [np.nan], "list of words"),
+        ([[0]], [[["sky"]]], "among its words"),
+        ([[0]], [[" "]], "not blank"),
     ],
 )
 def test_bad_lists_are_named(blobs, words, message):
     with pytest.raises(InputError, match=message):
         Corpus.from_lists(blobs, words)
+
+
+@pytest.mark.parametrize(
+    ("extras", "message"),
+    [
+        ({"areas": [0.5, np.nan, 0.5]}, "areas must be finite, but row 1"),
+        ({"areas": [0.5, -0.1, 0.5]}, "cannot be negative"),
+        ({"areas": [[0.5], [0.2, 0.5]]}, "areas: the rows differ"),
+        ({"areas": [0.5, 0.5]}, "2 rows where 3 are needed, one a blob"),
+        ({"picture_features": [[1.0], [np.nan]]}, "picture_features must be finite, but row 1"),
+        ({"picture_features": [1.0, 2.0]}, "one row of numbers a picture"),
+        ({"picture_truth": [[np.inf], [0]], "truth_vocabulary": ["a"]}, "picture_truth must be finite"),
+        ({"truth": np.ones((3, 2)), "truth_vocabulary": ["a"]}, "2 columns, but truth_vocabulary 1"),
+        ({"truth_vocabulary": "sky"}, "list of words"),
+        ({"groups": ["a", None]}, "groups: give only numbers or only text"),
+        ({"groups": [1, np.nan]}, "groups must be finite"),
+        ({"group": [1, 2]}, "has no group, only"),
+    ],
+)
+def test_bad_extras_are_named(extras, message):
+    with pytest.raises(InputError, match=message):
+        Corpus.from_lists([[0], [1, 2]], [["a"], []], **extras)
+
+
+@pytest.mark.parametrize(
+    ("vocabulary", "message"),
+    [("w1", "list of words.*'w1'"), (["a", "a"], "more than once"), ([None], "None")],
+)
+def test_a_bad_vocabulary_is_named(vocabulary, message):
+    with pytest.raises(InputError, match=message):
+        three().with_vocabulary(vocabulary)
+
+
+def test_text_columns_as_pandas_gives_them_can_be_saved(tmp_path):
+    Corpus.from_lists([[0], [1]], [["a"], []], names=np.array(["x", "y"], object)).save(tmp_path / "c")
+    assert Corpus.load(tmp_path / "c").names.tolist() == ["x", "y"]
 
 
 def test_words_must_fit_the_pictures_and_the_vocabulary():

@@ -1,5 +1,6 @@
 """Pictures as bags of blobs and words: the one type that every layer passes."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -15,6 +16,8 @@ FORMAT = 1
 _PER_PICTURE = ("names", "groups", "parts", "samples", "picture_features", "picture_truth")
 _PER_BLOB = ("areas", "truth")
 _WORD_LISTS = ("vocabulary", "truth_vocabulary")
+_SHARES = ("areas", "truth", "picture_truth")
+_TABLES = ("picture_features", "truth", "picture_truth")  # the other optional fields have one value a row
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,21 +40,38 @@ class Corpus:
     truth_vocabulary: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if not np.isfinite(self.blobs).all():
-            raise InputError("features must be finite, but some are NaN or infinite")
-        if self.has_tokens and (self.blobs < 0).any():
-            raise InputError("blob tokens cannot be negative")
         ends = self.blob_offsets[-1], self.word_offsets[-1], len(self.word_offsets)
-        if ends != (len(self.blobs), len(self.words), len(self) + 1):
+        if ends != (len(self.blobs), len(self.words), len(self) + 1) or (self.word_counts < 0).any():
             raise InputError("the offsets do not fit the blobs and words")
         if ((self.words < 0) | (self.words >= len(self.vocabulary))).any():
             raise InputError("words must be positions in the vocabulary")
-        if (self.blob_counts == 0).any():
+        if (self.blob_counts < 1).any():
             raise InputError(f"picture {np.argmin(self.blob_counts)} has no blobs")
-        for names, length in ((_PER_PICTURE, len(self)), (_PER_BLOB, len(self.blobs))):
+        _check_finite("features", self.blobs)
+        if self.has_tokens and (self.blobs < 0).any():
+            raise InputError("blob tokens cannot be negative")
+        for names, length, unit in (
+            (_PER_PICTURE, len(self), "picture"),
+            (_PER_BLOB, len(self.blobs), "blob"),
+        ):
             for name in names:
-                if (values := getattr(self, name)) is not None and len(values) != length:
-                    raise InputError(f"{name} has {len(values)} rows where {length} are needed")
+                if (values := getattr(self, name)) is not None:
+                    self._check_extra(name, np.asarray(values), length, unit)
+
+    def _check_extra(self, name: str, values: np.ndarray, length: int, unit: str) -> None:
+        if values.ndim != 1 + (name in _TABLES):
+            each = "one row of numbers" if name in _TABLES else "one value"
+            raise InputError(f"{name} needs {each} a {unit}, but has the shape {values.shape}")
+        if len(values) != length:
+            raise InputError(f"{name} has {len(values)} rows where {length} are needed, one a {unit}")
+        if name in (*_SHARES, *_TABLES) or values.dtype.kind == "f":
+            _check_finite(name, values)
+        if name in _SHARES and (values < 0).any():
+            raise InputError(f"{name} holds shares of a picture, which cannot be negative")
+        if name in _SHARES and name in _TABLES and values.shape[1] != len(self.truth_vocabulary):
+            raise InputError(
+                f"{name} has {values.shape[1]} columns, but truth_vocabulary {len(self.truth_vocabulary)}"
+            )
 
     @classmethod
     def from_lists(cls, blobs: Sequence[ArrayLike], words: Sequence[Iterable[str]], **extras: Any) -> Self:
@@ -61,16 +81,16 @@ class Corpus:
         """
         if len(blobs) != len(words):
             raise InputError(f"blobs of {len(blobs)} pictures, but words of {len(words)}")
-        if any(isinstance(picture, str | None) for picture in words):
-            raise InputError("give each picture a list of words, which may be empty")
-        bags = [np.asarray(picture) for picture in blobs]
-        word_sets = [sorted(set(picture)) for picture in words]
-        vocabulary = tuple(sorted({str(word) for picture in word_sets for word in picture}))
+        if unknown := extras.keys() - (known := {*_PER_PICTURE, *_PER_BLOB, "truth_vocabulary"}):
+            raise InputError(f"a corpus has no {min(unknown)}, only {', '.join(sorted(known))}")
+        bags = [_array(picture, f"the blobs of picture {i}") for i, picture in enumerate(blobs)]
+        word_sets = [sorted(set(_words(picture, f"picture {i}"))) for i, picture in enumerate(words)]
+        vocabulary = tuple(sorted({word for picture in word_sets for word in picture}))
         column = {word: i for i, word in enumerate(vocabulary)}
         return cls(
             blobs=_stack(bags),
             blob_offsets=_offsets([len(bag) if bag.size else 0 for bag in bags]),
-            words=np.array([column[str(word)] for picture in word_sets for word in picture], np.int64),
+            words=np.array([column[word] for picture in word_sets for word in picture], np.int64),
             word_offsets=_offsets([len(picture) for picture in word_sets]),
             vocabulary=vocabulary,
             **_typed(extras),
@@ -145,7 +165,7 @@ class Corpus:
 
     def with_vocabulary(self, vocabulary: Iterable[str]) -> Self:
         """The same pictures, keeping only these words, numbered in this order."""
-        vocabulary = tuple(vocabulary)
+        vocabulary = _word_list(vocabulary, "the vocabulary")
         column = {word: i for i, word in enumerate(vocabulary)}
         words = np.array([column.get(word, -1) for word in self.vocabulary], np.int64)[self.words]
         kept = words >= 0
@@ -168,15 +188,56 @@ class Corpus:
     @classmethod
     def load(cls, path: str | Path) -> Self:
         header, arrays = read_arrays(path, "corpus", FORMAT)
-        return cls(**_typed(arrays | {name: header[name] for name in _WORD_LISTS}))
+        try:
+            return cls(**_typed(arrays) | {name: tuple(header[name]) for name in _WORD_LISTS})
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        except (LookupError, TypeError):
+            raise InputError(f"{path} is damaged: its arrays are not those of a corpus") from None
 
 
 def _typed(values: dict[str, Any]) -> dict[str, Any]:
     return {
-        name: tuple(value) if name in _WORD_LISTS else np.asarray(value)
+        name: _word_list(value, name) if name in _WORD_LISTS else _array(value, name)
         for name, value in values.items()
         if value is not None
     }
+
+
+def _array(values: Any, name: str) -> np.ndarray:
+    """Never of Python objects, as pandas hands over: those cannot be saved."""
+    try:
+        array = np.asarray(values)
+        mixed = array.dtype == object and len({isinstance(value, str) for value in array.flat}) > 1
+        array = np.array(array.tolist()) if array.dtype == object else array
+    except ValueError:
+        raise InputError(f"{name}: the rows differ in length, and must all be alike") from None
+    if mixed or array.dtype == object:
+        raise InputError(f"{name}: give only numbers or only text, with no None or NaN")
+    return array
+
+
+def _words(words: Any, owner: str) -> list[str]:
+    if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+        raise InputError(f"{owner} needs a list of words, which may be empty, not {words!r}")
+    for word in (words := list(words)):
+        if not isinstance(word, str | int | np.integer) or not str(word).strip():
+            raise InputError(f"{owner} has {word!r} among its words, which must be text and not blank")
+    return list(map(str, words))
+
+
+def _word_list(words: Any, owner: str) -> tuple[str, ...]:
+    listed = _words(words, owner)
+    if len(set(listed)) < len(listed):
+        raise InputError(f"{owner} has {Counter(listed).most_common(1)[0][0]!r} more than once")
+    return tuple(listed)
+
+
+def _check_finite(name: str, values: np.ndarray) -> None:
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"{name} must be numbers")
+    if not (finite := np.isfinite(values)).all():
+        raise InputError(f"{name} must be finite, but row {np.argwhere(~finite)[0, 0]} is NaN or infinite")
 
 
 def _stack(bags: list[np.ndarray]) -> np.ndarray:
