@@ -12,12 +12,12 @@ from commands import AWKWARD, rows, run
 from PIL import Image
 
 import wordpix
-from wordpix.archive import cache
 from wordpix.archive.annotator import Annotator
 from wordpix.archive.training import fit_sized, held_out_trial, judge, training_pictures
 from wordpix.errors import InputError
 from wordpix.readers.folder import read_folder
 from wordpix.storage import read_arrays, write_arrays
+from wordpix.vision import extraction
 
 WITHOUT_EXTRAS = """
 import sys
@@ -128,16 +128,16 @@ def test_a_lightroom_sidecar_carries_the_photographs_own_keywords(model, scenes,
 
 
 def test_features_are_computed_once_until_the_picture_changes(model, bare, monkeypatch):
-    first, computed, store = rows("annotate", model, bare), [], cache._store
+    first, computed, compute = rows("annotate", model, bare), [], extraction._extract_picture
     monkeypatch.setattr(
-        cache, "_store", lambda picture, *rest: computed.append(picture.name) or store(picture, *rest)
+        extraction, "_extract_picture", lambda one, *rest: computed.append(one.name) or compute(one, *rest)
     )
     assert rows("annotate", model, bare) == first
     run("search", model, bare, "sea")
     assert computed == []
     shutil.copy(bare / "é <i>.png", bare / "=a.png")
     assert rows("annotate", model, bare) != first and computed == [str(bare / "=a.png")]
-    Annotator.load(model).cache._file(read_folder(bare).pictures[1]).write_bytes(b"damaged")
+    Annotator.load(model).cache.store.file(read_folder(bare).pictures[1]).write_bytes(b"damaged")
     assert rows("annotate", model, bare)[5:] == first[5:]
 
 

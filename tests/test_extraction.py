@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from wordpix import InputError, describe, read_picture
+from wordpix.archive.cache import FeatureCache
 from wordpix.readers.scenes import scene_album
 from wordpix.vision import extraction
 from wordpix.vision.album import Picture
@@ -37,9 +38,7 @@ def test_the_corpus_holds_each_pictures_blobs_words_and_truth():
 def test_chunks_and_worker_processes_change_nothing(monkeypatch):
     whole = extract(ALBUM, SETTINGS)
     monkeypatch.setattr(extraction, "CHUNK", 2)
-    chunked = extract(ALBUM, SETTINGS)
-    for field in fields(whole):
-        np.testing.assert_array_equal(getattr(whole, field.name), getattr(chunked, field.name))
+    assert_same(extract(ALBUM, SETTINGS), whole)
 
 
 def test_an_unreadable_picture_is_an_error_or_is_reported_and_left_out(tmp_path):
@@ -70,3 +69,40 @@ def test_a_plain_album_has_no_groups_parts_or_truth():
 def test_an_unfit_mask_is_named(mask):
     with pytest.raises(InputError, match="scene-00000: the mask"):
         extract(with_first(load_mask=mask.copy), SETTINGS)
+
+
+def assert_same(one, other):
+    for field in fields(one):
+        np.testing.assert_array_equal(getattr(one, field.name), getattr(other, field.name), strict=True)
+
+
+def test_a_store_changes_nothing_and_an_interrupted_run_goes_on(tmp_path, monkeypatch):
+    album = replace(ALBUM, pictures=tuple(replace(p, stamp=p.name) for p in ALBUM.pictures))
+    fresh, computed, compute = extract(album, SETTINGS), [], extraction._extract_picture
+
+    def interrupted_once(picture, *rest):
+        computed.append(picture.name[-1])
+        if computed == ["0", "1", "2"]:
+            raise KeyboardInterrupt
+        return compute(picture, *rest)
+
+    monkeypatch.setattr(extraction, "_extract_picture", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        extract(album, SETTINGS, store=tmp_path)
+    for _ in range(2):
+        assert_same(extract(album, SETTINGS, store=tmp_path), fresh)
+        assert "".join(computed) == "012234"
+    assert extract(album, RegionSettings(keep=2), store=tmp_path).blob_counts.tolist() == [2] * 5
+
+
+def test_pictures_without_a_stamp_are_not_mistaken_for_each_other(tmp_path):
+    cache = FeatureCache(SETTINGS, tmp_path)
+    np.testing.assert_array_equal(cache.corpus(ALBUM.pictures).blobs, extract(ALBUM, SETTINGS).blobs)
+    last = ALBUM.pictures[-1]
+    np.testing.assert_array_equal(cache.labels(last), region_labels(last.load(), SETTINGS))
+
+
+def test_settings_from_a_model_file_cannot_cause_an_import():
+    with pytest.raises(InputError, match="cannot call mine:cut"):
+        FeatureCache(RegionSettings(segment="mine:cut"))
+    assert SETTINGS.model_dump().keys() == {"parts", "keep", "features"}

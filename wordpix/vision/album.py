@@ -16,9 +16,12 @@ class Picture:
     load: Callable[[], np.ndarray]  # (height, width, 3) uint8
     load_mask: Callable[[], np.ndarray] | None = None  # (height, width): 0 unlabelled, i is mask_words[i - 1]
     group: str = ""
-    part: str = ""  # the publisher's split: train, heldout or ""
-    stamp: str = ""  # changes when the files behind the loaders do
+    part: str = ""  # the publisher's split: train, heldout, novel or ""
+    stamp: str = ""  # changes when what the loaders give does; "" if that cannot be known
     file: Path | None = None  # where `load` reads this file whole
+    load_regions: Callable[[], np.ndarray] | None = (
+        None  # (height, width): ready-made regions, in any numbering
+    )
 
 
 @dataclass(frozen=True)

@@ -22,11 +22,13 @@ CONTEXT_REACH = 0.04  # of the picture's side
 
 
 def describe(
-    rgb: np.ndarray, labels: np.ndarray, keep: int = 8, features: Sequence[str] = DEFAULT_FEATURES
+    rgb: np.ndarray, labels: np.ndarray, keep: int | None = 8, features: Sequence[str] = DEFAULT_FEATURES
 ) -> np.ndarray:
-    """(regions, features) float32 for labels 0 to `keep` - 1; row i describes label i.
+    """(regions, features) float32 for only the first `keep` labels: 8 by default, and all with `keep=None`.
 
-    `labels` is any (height, width) map numbered from 0 without gaps. Negative labels are passed over.
+    Row i describes label i. `labels` is any (height, width) map numbered from 0 without gaps, such as
+    SLIC's with `start_label=0`. Negative labels are passed over. `segment` numbers its regions from the
+    largest, so that the default keeps the 8 largest, as the paper does.
     """
     return describe_planes(make_planes(rgb), labels, keep, features)
 
@@ -38,18 +40,28 @@ def feature_names(features: Sequence[str] = DEFAULT_FEATURES) -> list[str]:
     return [name for group in features for name in FEATURE_NAMES[group]]
 
 
-def describe_planes(planes: Planes, labels: np.ndarray, keep: int, features: Sequence[str]) -> np.ndarray:
+def kept_regions(labels: np.ndarray, keep: int | None) -> int:
+    regions = int(labels.max()) + 1
+    return regions if keep is None else min(keep, regions)
+
+
+def describe_planes(
+    planes: Planes, labels: np.ndarray, keep: int | None, features: Sequence[str]
+) -> np.ndarray:
     feature_names(features)
     labels, shape = np.asarray(labels), (len(planes.rows), len(planes.columns))
     if labels.shape != shape or labels.dtype.kind not in "iub":
         raise InputError(f"labels must be {shape} integers, not {labels.shape} of {labels.dtype}")
-    if (count := min(keep, int(labels.max()) + 1)) < 1:
+    if (count := kept_regions(labels, keep)) < 1:
         raise InputError("there is no region to describe: keep must be at least 1, and labels start at 0")
     labels = np.ascontiguousarray(labels, np.int32)
     sums, spans = _outlines(labels, count)
     area, x, y, squares, perimeter = sums.T
     if not area.all():
-        raise InputError(f"no pixel has label {area.argmin()}: number the regions from 0 without gaps")
+        raise InputError(
+            f"no pixel has label {area.argmin()}: number the regions from 0 without gaps "
+            "(for SLIC, start_label=0)"
+        )
     x, y = x / area, y / area
     inertia = (squares / area - x**2 - y**2) / area
     means, variances = moments(planes.values, planes.rows, planes.columns, labels, count)
