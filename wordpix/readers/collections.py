@@ -1,39 +1,117 @@
-"""From a collection's definition to its pictures."""
+"""From a collection's definition to its corpus. Readers are imported on use, to keep planning quick."""
 
-from wordpix.corpus import Corpus
-from wordpix.readers.authors import read_authors
-from wordpix.readers.corel5k import read_corel5k
-from wordpix.readers.corel16k import read_corel16k
-from wordpix.readers.definition import Definition
-from wordpix.readers.flickr8k import read_flickr8k
-from wordpix.readers.saiapr import read_saiapr
-from wordpix.readers.scenes import scene_album
-from wordpix.readers.siftflow import read_siftflow
-from wordpix.readers.sources import locate, resolve
-from wordpix.vision.album import Album
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wordpix.errors import InputError
+from wordpix.readers.definition import PICTURE_READERS, Definition
+from wordpix.readers.sources import SOURCES, find, locate, resolve
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from wordpix.corpus import Corpus
+    from wordpix.vision.album import Album
+    from wordpix.vision.settings import RegionSettings
+
+
+def read_collection(
+    definition: Definition, settings: RegionSettings, store: Path | None = None, label: str | None = None
+) -> Corpus:
+    """The one call from a definition to its corpus: `open_collection`, then `extract` if it has pictures.
+
+    `settings` is the `regions` section with the definition's overrides already applied. Each picture read
+    from a file is kept under the folder `store`, so an interrupted run goes on. `label` titles a progress
+    bar. Beside its arguments and wordpix's code, the result depends only on `own_files` and `own_code`.
+    """
+    from wordpix.corpus import Corpus
+
+    corpus = open_collection(definition)
+    if not isinstance(corpus, Corpus):
+        from wordpix.vision.extraction import extract
+
+        corpus = extract(corpus, settings, label, store=store)
+    return corpus
+
+
+def collection_regions(
+    definition: Definition, settings: RegionSettings, names: Sequence[str]
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The pixels and label map of each named picture, computed now. Label i is the picture's blob i."""
+    from wordpix.vision.album import Album
+    from wordpix.vision.extraction import picture_regions
+
+    album = open_collection(definition) if definition.reader in PICTURE_READERS else None
+    if not isinstance(album, Album):
+        raise InputError(f"the {definition.reader} reader gives blobs, and no pictures to show")
+    pictures = {picture.name: picture for picture in album.pictures}
+    if missing := [name for name in names if name not in pictures]:
+        raise InputError(f"the collection has no picture called {missing[0]}")
+    return [picture_regions(pictures[name], settings) for name in names]
 
 
 def open_collection(definition: Definition) -> Corpus | Album:
     """A corpus where the collection comes as blobs, and an album where it comes as pictures."""
     if definition.reader == "scenes":
+        from wordpix.readers.scenes import scene_album
+
         return scene_album(definition.pictures, definition.seed)
-    folder = resolve(definition.path) if definition.path else locate(definition.reader)
+    path = resolve(definition.path) if definition.path else locate(definition.reader)
     match definition.reader:
         case "corel16k":
-            return read_corel16k(folder)
+            from wordpix.readers.corel16k import read_corel16k
+
+            return read_corel16k(path)
         case "corel5k":
-            return read_corel5k(folder)
+            from wordpix.readers.corel5k import read_corel5k
+
+            return read_corel5k(path)
         case "siftflow":
-            return read_siftflow(folder)
+            from wordpix.readers.siftflow import read_siftflow
+
+            return read_siftflow(path)
         case "saiapr":
-            return read_saiapr(folder)
+            from wordpix.readers.saiapr import read_saiapr
+
+            return read_saiapr(path)
         case "flickr8k":
-            return read_flickr8k(folder, definition.captions or "adjectives")
+            from wordpix.readers.flickr8k import read_flickr8k
+
+            return read_flickr8k(path, definition.captions or "adjectives")
         case "authors":
-            return read_authors(folder)
+            from wordpix.readers.authors import read_authors
+
+            return read_authors(path)
+        case "corpus":
+            from wordpix.readers.saved import read_saved
+
+            return read_saved(path)
         case "folder":
             from wordpix.readers.folder import read_folder
 
-            keywords = resolve(definition.keywords, folder) if definition.keywords else None
-            masks = resolve(definition.masks, folder) if definition.masks else None
-            return read_folder(folder, keywords, masks, definition.captions, definition.encoding)
+            keywords = resolve(definition.keywords, path) if definition.keywords else None
+            masks = resolve(definition.masks, path) if definition.masks else None
+            return read_folder(path, keywords, masks, definition.captions, definition.encoding)
+
+
+def own_files(definition: Definition) -> list[Path]:
+    """The user's files and folders that the collection is read from; none for scenes or a pinned source.
+
+    One that is missing is left out, for the reader to name.
+    """
+    found: list[Path] = []
+    if definition.reader in SOURCES and not SOURCES[definition.reader].digest:
+        found += filter(None, [find(definition.reader)])
+    for name in filter(None, [definition.path, definition.keywords, definition.masks]):
+        with suppress(InputError):
+            found.append(resolve(name, *found[:1]))
+    return found
+
+
+def own_code(definition: Definition, settings: RegionSettings) -> list[str]:
+    """The user's functions that make the collection's blobs, each as "module:name"."""
+    return settings.own_functions if definition.reader in PICTURE_READERS else []

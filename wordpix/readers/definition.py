@@ -8,20 +8,23 @@ from wordpix.schema import Settings
 
 WordKind = Literal["nouns", "adjectives"]
 
+PICTURE_READERS = ("scenes", "corel5k", "siftflow", "flickr8k", "folder")  # the others give blobs
 _READERS_OF_OPTION = {
-    "path": ("authors", "folder"),
+    "path": ("authors", "corpus", "folder"),
     "pictures": ("scenes",),
     "seed": ("scenes",),
     "keywords": ("folder",),
     "masks": ("folder",),
     "encoding": ("folder",),
     "captions": ("flickr8k", "folder"),
-    "regions": ("scenes", "corel5k", "siftflow", "flickr8k", "folder"),
+    "regions": PICTURE_READERS,
 }
 
 
 class Definition(Settings):
-    reader: Literal["scenes", "corel16k", "corel5k", "siftflow", "saiapr", "flickr8k", "authors", "folder"]
+    reader: Literal[
+        "scenes", "corel16k", "corel5k", "siftflow", "saiapr", "flickr8k", "authors", "corpus", "folder"
+    ]
     path: str | None = Field(None, min_length=1)
     pictures: int = Field(1500, ge=1)
     seed: int = Field(0, ge=0)
@@ -31,6 +34,7 @@ class Definition(Settings):
     captions: WordKind | None = None  # the words to take from free text
     regions: dict[str, Any] = {}  # overrides of the `regions` section
     models: dict[str, Any] = {}  # overrides of the `models` section
+    protocol: dict[str, Any] = {}  # overrides of the `protocol` section
     max_samples: int | None = Field(None, ge=1)
 
     @model_validator(mode="after")
