@@ -23,7 +23,7 @@ def test_true_words_are_the_commonest_and_any_with_a_quarter():
         [0, 0, 0, 0, 0],
         [0.1, 0, 0, 0, 0.9],  # the commonest is not in the vocabulary
     ]
-    corpus = regions(truth, tuple("abcde"), list("abcd")).with_vocabulary("dcba")
+    corpus = regions(truth, tuple("abcde"), list("abcd")).with_vocabulary(list("dcba"))
     named = [{corpus.vocabulary[w] for w in np.flatnonzero(row)} for row in true_words(corpus)]
     assert named == [{"a", "b"}, {"d"}, set(), set()]
 

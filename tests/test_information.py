@@ -55,7 +55,7 @@ def test_the_keywords_alone_gain_nothing_in_table_iv():
 def test_the_five_tables_by_hand():
     truth = np.array([[0.5, 0, 0], [0, 0.5, 0], [0.5, 0, 0], [0, 0, 0.5]])
     corpus = Corpus.from_lists(
-        [[0, 1], [0, 1]], [["a", "b"], ["a", "c"]], truth=truth, truth_vocabulary="abc"
+        [[0, 1], [0, 1]], [["a", "b"], ["a", "c"]], truth=truth, truth_vocabulary=list("abc")
     )
     regions = np.array([[1, 0, 0], [0, 0.5, 0.5]] * 2)
     tables = information_tables(regions, corpus, np.array([0.5, 0.25, 0.25]), {})
