@@ -24,6 +24,7 @@ dependencies:
   - pillow>=11
   - pillow-heif
   - platformdirs
+  - pycocotools
   - pydantic>=2
   - pytest
   - pytest-xdist
