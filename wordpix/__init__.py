@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from wordpix import _moved
+
 if TYPE_CHECKING:
     from wordpix.corpus import Corpus
     from wordpix.errors import InputError
@@ -23,6 +25,7 @@ _HOMES = {
     "read_picture": "vision.pictures",
     "segment": "vision.regions",
 }
+_moved.install()
 
 
 def __getattr__(name: str) -> Any:
