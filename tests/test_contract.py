@@ -1,16 +1,18 @@
 """What every model promises."""
 
+import inspect
 import json
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from toys import small_model, toy, toy_lists
 
 from wordpix import Corpus, InputError, load_model, make_model
 from wordpix.measures.annotation import prediction_score
+from wordpix.models.checks import check_model, every_prediction
 from wordpix.models.registry import MODEL_NAMES
 from wordpix.storage import write_arrays
 
@@ -18,31 +20,9 @@ every_model = pytest.mark.parametrize("name", MODEL_NAMES)
 both_kinds = pytest.mark.parametrize("tokens", [False, True], ids=["features", "tokens"])
 
 
-def predictions(model, corpus):
-    """Every prediction that the model can make, each checked to be a distribution."""
-    found = [model.predict_words(corpus, rule) for rule in model.region_rules + model.picture_rules]
-    assert all(table.shape == (len(corpus), len(model.vocabulary_)) for table in found)
-    found += [model.predict_regions(corpus, rule) for rule in model.region_rules]
-    assert len(found[-1]) == len(corpus.blobs)
-    found = np.vstack(found)
-    assert (found >= 0).all()
-    assert_allclose(found.sum(axis=1), 1, atol=1e-9)
-    return found
-
-
 @every_model
-@both_kinds
-def test_seed_file_and_order_change_nothing(name, tokens, tmp_path):
-    corpus, unseen = toy(tokens=tokens), toy(seed=1, tokens=tokens)
-    model = small_model(name).fit(corpus)
-    expected = predictions(model, unseen)
-    assert model.vocabulary_ == corpus.vocabulary
-    assert_array_equal(predictions(small_model(name).fit(corpus), unseen), expected)
-    model.save(tmp_path / "model")
-    assert_array_equal(predictions(load_model(tmp_path / "model"), unseen), expected)
-    order = np.random.default_rng(0).permutation(len(unseen))
-    assert_allclose(model.predict_words(unseen.take(order)), model.predict_words(unseen)[order], atol=1e-4)
-    assert_array_equal(predictions(model, unseen.with_words_of(order)), expected)
+def test_the_contract(name):
+    check_model(small_model(name))
 
 
 @pytest.mark.parametrize("name", [name for name in MODEL_NAMES if name != "linear-I-2"])
@@ -57,23 +37,15 @@ def test_beats_the_prior(name, tokens):
 
 
 @every_model
-def test_awkward_corpora_give_finite_answers(name):
-    blobs, words = toy_lists(12)
-    constant = [np.hstack([b, np.full((len(b), 1), 7.0)]) for b in blobs]
-    corpus = Corpus.from_lists(constant * 2, [[], *words[1:]] * 2)
-    far = Corpus.from_lists([np.full((2, 4), 1e30), np.full((1, 4), -1e4), constant[0]], [[]] * 3)
-    model = small_model(name).fit(corpus)
-    predictions(model, corpus)
-    predictions(model, far)
-    seen = small_model(name).fit(toy(tokens=True))
-    predictions(seen, Corpus.from_lists([[10**9], [0, 777]], [[], []]))
+def test_huge_features_give_finite_answers(name):
+    every_prediction(small_model(name).fit(toy(12)), Corpus.from_lists([np.full((2, 3), 1e30)], [[]]))
 
 
 @every_model
 @both_kinds
 def test_more_nodes_than_blobs(name, tokens):
     corpus = toy(4, seed=2, tokens=tokens)
-    predictions(make_model(name, iterations=2).fit(corpus), toy(5, tokens=tokens))
+    every_prediction(make_model(name, iterations=2).fit(corpus), toy(5, tokens=tokens))
 
 
 @every_model
@@ -93,6 +65,70 @@ def test_bad_input_is_named(name):
         make_model(name, nodez=3)
 
 
+@pytest.mark.parametrize(
+    ("name", "setting"),
+    [
+        ("linear-D-0", "nodes"),
+        *(("binary-I-2", setting) for setting in ("levels", "branching", "start_subsets")),
+        *(("MoM-LDA", setting) for setting in ("clusters", "factors")),
+    ],
+)
+def test_an_absurd_size_is_refused_before_any_work(name, setting):
+    with pytest.raises(InputError, match=setting):
+        make_model(name, **{setting: 10**9})
+
+
+@pytest.mark.parametrize("refusal", [20, -0.1, np.nan, "0.2"])
+def test_refusal_is_a_probability(refusal):
+    with pytest.raises(InputError, match="refusal is a probability"):
+        small_model("discrete-translation").fit(toy()).predict_regions(toy(), refusal=refusal)
+
+
+def test_only_a_corpus_is_fitted():
+    with pytest.raises(InputError, match="cannot fit a tuple: give a Corpus"):
+        small_model("CRM").fit(toy_lists())
+
+
+@every_model
+def test_blocks_change_no_prediction(name, monkeypatch):
+    model, unseen = small_model(name).fit(toy()), toy(seed=1)
+    whole = every_prediction(model, unseen)
+    monkeypatch.setattr("wordpix.models.base._CELLS", 512 * 20)
+    assert len(list(model.in_blocks(unseen))) > 3
+    assert_allclose(every_prediction(model, unseen), whole, atol=1e-4)
+
+
+@every_model
+def test_rows_in_the_tables_are_the_papers(name):
+    expected = (None,), (None,)
+    if name.startswith("binary"):
+        expected = (
+            ("ave-vert", "doc-vert", "region-cluster", "region-only"),
+            ("region-only", "region-cluster"),
+        )
+    if name.startswith("linear"):
+        expected = ("region-only" if "-C-" in name else "doc-vert",), ("region-only",)
+    assert (make_model(name).annotation_rules, make_model(name).naming_rules) == expected
+
+
+def test_help_shows_the_settings_and_a_model_takes_them_whole():
+    model = make_model("binary-I-2", levels=4)
+    assert inspect.signature(type(model)).parameters["levels"].default == 9
+    twin = type(model)("binary-D-0", model.settings, seed=3)
+    assert (twin.settings.levels, twin.settings.seed) == (4, 3)
+
+
+def test_the_table_of_nodes():
+    corpus = Corpus.from_lists([[0]] * 30 + [[1]] * 10, [["sky"]] * 30 + [["sea"]] * 10)
+    table = make_model("binary-I-2", levels=1).fit(corpus).node_table(words=9)
+    assert table.words.tolist() == ["sky, sea", "sea, sky"]
+    assert_allclose(table.weight, [0.75, 0.25], atol=0.01)
+    tree = small_model("binary-C-0", null_prior=0.5).fit(corpus).node_table(1).sort_values("node")
+    assert tree.level.tolist() == [0, 1, 1, 2, 2, 2, 2] and set(tree.words) <= {"sky", "sea"}
+    with pytest.raises(InputError, match="not fitted"):
+        make_model("MoM-LDA").node_table()
+
+
 @settings(max_examples=150, deadline=None, derandomize=True, database=None)
 @given(
     name=st.sampled_from(MODEL_NAMES),
@@ -105,7 +141,7 @@ def test_bad_input_is_named(name):
 def test_any_corpus_gives_distributions(name, pictures, most, seed, tokens, apart):
     blobs, words = toy_lists(pictures, seed, tokens, apart, most)
     corpus = Corpus.from_lists(blobs, [["always"], *words[1:]])
-    predictions(small_model(name, seed=seed).fit(corpus), toy(4, seed + 1, tokens, apart, most + 3))
+    every_prediction(small_model(name, seed=seed).fit(corpus), toy(4, seed + 1, tokens, apart, most + 3))
 
 
 @pytest.mark.parametrize("name", ["linear-D-0", "binary-I-2", "MoM-LDA"])

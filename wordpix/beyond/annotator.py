@@ -6,7 +6,6 @@ Regressing keywords on that mean is linear, so the same weights say what each bl
 
 from collections.abc import Iterator
 from itertools import product
-from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -30,7 +29,8 @@ class AnnotatorSettings(ModelSettings):
 
 
 class KernelAnnotator(PointModel):
-    settings_type: ClassVar[type[ModelSettings]] = AnnotatorSettings
+    settings_type = AnnotatorSettings
+    settings: AnnotatorSettings
 
     def _fit(self, corpus: Corpus) -> Iterator[int]:
         # A picture without words is one that nobody described, not one that shows nothing.

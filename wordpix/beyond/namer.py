@@ -31,6 +31,7 @@ class RegionNamer(KernelAnnotator):
     """Its keywords for whole pictures are the kernel annotator's."""
 
     settings_type = NamerSettings
+    settings: NamerSettings
 
     def _refine_regions(self, corpus: Corpus) -> Iterator[int]:
         codes, pictures = (

@@ -31,6 +31,7 @@ class RelevanceSettings(ModelSettings):
 
 class RelevanceModel(PointModel):
     settings_type = RelevanceSettings
+    settings: RelevanceSettings
     token_features = 128
 
     def _fit(self, corpus: Corpus) -> Iterator[int]:

@@ -21,10 +21,11 @@ class WordGaussiansSettings(EMSettings):
     floor: float = Field(0.2, ge=0.001)  # added to every variance
 
 
-class WordGaussians(EMModel, PointModel):
+class WordGaussians(EMModel[Pairs, tuple[Pairs, np.ndarray]], PointModel):
     """`means_` is (words, features); `whitening_` (words, features, features) undoes each covariance."""
 
     settings_type = WordGaussiansSettings
+    settings: WordGaussiansSettings
     token_features = 32
 
     def _start(self, corpus: Corpus, random: np.random.Generator) -> Pairs:

@@ -1,8 +1,9 @@
 """The Dirichlet terms of MoM-LDA's bound. Parameters are (factors, clusters)."""
 
-import numba
 import numpy as np
 from scipy.special import digamma, gammaln, zeta
+
+from wordpix.compiled import compiled
 
 # Keeps exp(E[log theta]) within float32's normal range.
 _LEAST_ALPHA = 0.05
@@ -43,7 +44,7 @@ def _digamma_and_gammaln(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return psi.reshape(x.shape), (log_gamma - np.log(rising)).reshape(x.shape)
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _series(
     x: np.ndarray, logs: np.ndarray, rising: np.ndarray, psi: np.ndarray, log_gamma: np.ndarray
 ) -> None:

@@ -5,9 +5,9 @@ Both keep their parameters in one `table`, and work on blocks of blobs that `enc
 
 from collections.abc import Callable
 
-import numba
 import numpy as np
 
+from wordpix.compiled import compiled
 from wordpix.models.base import normalized
 
 # A blob's densities are rescaled so that the largest is e^60 and the least e^-50. That spans
@@ -119,7 +119,7 @@ def fit_frequencies(table: np.ndarray, counts: np.ndarray, floor: float) -> np.n
     return np.where(mass > _EMPTY, normalized(fitted, axis=0), table)
 
 
-@numba.njit(cache=True, fastmath={"contract", "nnan", "ninf", "nsz"})
+@compiled(fastmath={"contract", "nnan", "ninf", "nsz"})
 def _exponentiate(logs: np.ndarray, largest: np.ndarray) -> None:
     """Rescale, clip and exponentiate in one vectorised pass, as 2^whole times a series in the rest."""
     single = np.float32
@@ -135,7 +135,7 @@ def _exponentiate(logs: np.ndarray, largest: np.ndarray) -> None:
             row[n] = series * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _add_rows(totals: np.ndarray, positions: np.ndarray, rows: np.ndarray) -> None:
     for i in range(len(positions)):
         total, row = totals[positions[i]], rows[i]

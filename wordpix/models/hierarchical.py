@@ -4,12 +4,12 @@ A picture picks a cluster, which is a path through a tree of nodes; `linear` has
 Each blob is emitted by a level of that path. Words are emitted independently of the blobs (I,
 equations 1 and 2), by the levels that emitted the blobs (D, equation 5), or in pairs with them
 (C, equation 6). Level weights belong to the picture (0), to the picture and the cluster (1), or to
-the cluster (2; D-2 has one set for all).
+the cluster (2; D-2 has one set for all). `parts` holds each of these choices.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -18,19 +18,19 @@ from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.models.blocks import Block, make_blocks
 from wordpix.models.emissions import KEPT, fit_frequencies
-from wordpix.models.matching import match
 from wordpix.models.nodes import Counts, NodeModel, NodeSettings, choose, positive_weights
+from wordpix.models.parts import COUPLINGS, TOPOLOGIES, Coupling
 from wordpix.models.posteriors import Posteriors, infer
-from wordpix.models.tree import make_paths, sum_onto_nodes
+from wordpix.models.tree import MOST_NODES, make_paths, sum_onto_nodes
 
 
 class HierarchicalSettings(NodeSettings):
-    nodes: int = Field(500, ge=1)  # of the linear topology
-    levels: int = Field(9, ge=1)  # of a tree; with 1 it has no root, only `branching` clusters
-    branching: int = Field(2, ge=1)
-    start_subsets: int = Field(5, ge=0)
+    nodes: int = Field(500, ge=1, le=MOST_NODES)  # of the linear topology
+    levels: int = Field(9, ge=1, le=1000)  # of a tree; with 1 it has no root, only `branching` clusters
+    branching: int = Field(2, ge=1, le=MOST_NODES)
+    start_subsets: int = Field(5, ge=0, le=10_000)
     start_share: float = Field(0.5, gt=0, le=1)
-    start_iterations: int = Field(3, ge=1)
+    start_iterations: int = Field(3, ge=1, le=10_000)
     start_variance: float | None = Field(None, gt=0)  # of standardised features; by default the model's own
     fit_power: float = Field(1.0, gt=0, le=1)  # tempering: blob densities are raised to this
     predict_power: float = Field(1.0, gt=0, le=1)
@@ -44,20 +44,37 @@ class Training:
     own_weights: np.ndarray | None  # (pictures, levels, clusters or 1), unless they are the clusters'
 
 
-class Hierarchical(NodeModel):
+class Hierarchical(NodeModel[Training, Counts]):
+    """Its name says which member of the family it is. A subclass under another name sets `member`."""
+
     settings_type = HierarchicalSettings
+    settings: HierarchicalSettings
     region_rules = ("region-only", "region-cluster")
     picture_rules = ("ave-vert", "doc-vert")
+    member: ClassVar[str | None] = None
+    _labels: np.ndarray | None = None
 
-    def __init__(self, name: str, **settings: Any) -> None:
-        super().__init__(name, **settings)
-        self.topology, self.coupling, self.weighting = name.split("-")
-        self._labels: np.ndarray | None = None
-        self._null = self.settings.null_prior is not None
-        if self._null and self.coupling != "C":
-            raise InputError(f"null_prior is for the C models, which pair words with regions, not {name}")
-        if self.topology == "binary" and self.settings.branching ** max(self.settings.levels - 1, 1) > 2**16:
-            raise InputError(f"{name}: these levels and branching give more than 65,536 clusters")
+    def _configure(self) -> None:
+        settings = self.settings
+        try:
+            self.topology, self.coupling, self.weighting = (self.member or self.name).split("-")
+            self._topology, self._coupling = TOPOLOGIES[self.topology], COUPLINGS[self.coupling]
+            self._weighting = self._coupling.weightings[self.weighting]
+        except (KeyError, ValueError):
+            raise InputError(f"{self.name}: set the class's `member` to a name such as linear-D-0") from None
+        self._widths = self._topology.widths(settings.nodes, settings.levels, settings.branching)
+        if settings.null_prior and not self._coupling.takes_null:
+            raise InputError(
+                f"null_prior is for the C models, which pair words with regions, not {self.name}"
+            )
+
+    @property
+    def annotation_rules(self) -> tuple[str | None, ...]:
+        return self._topology.distinct_rules(super().annotation_rules, self._coupling.rule_on_a_line)
+
+    @property
+    def naming_rules(self) -> tuple[str | None, ...]:
+        return self._topology.distinct_rules(super().naming_rules, "region-only")
 
     def fit_labelled(self, corpus: Corpus, region_words: np.ndarray) -> Self:
         """Fit, knowing some regions' words (section 8): (blobs,) positions in the vocabulary, or -1."""
@@ -80,25 +97,18 @@ class Hierarchical(NodeModel):
 
     def _start(self, corpus: Corpus, random: np.random.Generator) -> Training:
         settings = self.settings
-        widths = [settings.branching**level for level in range(settings.levels)]
-        if self.topology == "linear":
-            widths = [1] * settings.nodes
-        elif settings.levels == 1:
-            widths = [settings.branching]
-        encoded = self._start_nodes(corpus, make_paths(widths), random)
+        encoded = self._start_nodes(corpus, make_paths(self._widths), random)
         self.most_blobs_ = int(corpus.blob_counts.max())
         most = self.most_blobs_, int(corpus.word_counts.max())
 
         def on(pictures: np.ndarray | None) -> Training:
-            shape = len(corpus), len(widths), widths[-1] if self.weighting == "1" else 1
-            own = None if self.weighting == "2" else np.full(shape, 1 / len(widths), np.float32)
+            own = self._weighting.start(len(corpus), *self.paths_.shape)
             return Training(make_blocks(corpus, encoded, self.nodes, most, pictures, self._labels), own)
 
-        if self.coupling == "C":
-            # Under flat word tables every matching ties, so start them from co-occurrence.
-            _, counts = self._expect(on(None), coupling="D")
+        if self._coupling.starts_as:
+            _, counts = self._expect(on(None), self._coupling.starts_as)
             self.word_table_ = fit_frequencies(self.word_table_, counts.words, settings.word_floor)
-        if self._null:
+        if settings.null_prior:
             self._add_null_word(np.full(self.nodes, settings.null_prior))
         even_words = self.word_table_.mean(axis=1, keepdims=True)
         for _ in range(settings.start_subsets):
@@ -109,9 +119,7 @@ class Hierarchical(NodeModel):
         return on(None)
 
     def _start_variance(self) -> float:
-        """The defaults did best on validation parts of Corel5k's training pictures."""
-        on_a_line = 1.0 if self.coupling == "C" else 0.5
-        return self.settings.start_variance or (on_a_line if self.topology == "linear" else 3.0)
+        return self.settings.start_variance or self._topology.start_variance(self._coupling)
 
     def _soften(self, even_words: np.ndarray) -> None:
         """Forget most of what a subset made sharp. EM cannot revive a word or a node that it ruled out."""
@@ -120,45 +128,46 @@ class Hierarchical(NodeModel):
         self.level_weights_ = KEPT * self.level_weights_ + (1 - KEPT) / self.paths_.shape[0]
         self.cluster_weights_ = KEPT * self.cluster_weights_ + (1 - KEPT) / self.paths_.shape[1]
 
-    def _expect(self, data: Training, coupling: str | None = None) -> tuple[float, Counts]:
-        coupling, counts = coupling or self.coupling, self._no_counts()
+    def _expect(self, data: Training, coupling: Coupling | None = None) -> tuple[float, Counts]:
+        coupling, counts = coupling or self._coupling, self._no_counts()
         densities_of = self.emission.densities(self.blob_table_, self.settings.fit_power)
         word_table, log_priors = self.word_table_.astype(np.float32), np.log(self.cluster_weights_)[None]
+        null = self.settings.null_prior is not None
         for block in data.blocks:
             densities, scales = densities_of(block.encoded)
             weights = (
                 self.level_weights_[None] if data.own_weights is None else data.own_weights[block.pictures]
             )
-            items = block.items
-            if coupling == "C":
-                on_nodes = sum_onto_nodes(weights * self.cluster_weights_.astype(np.float32), self.paths_)
-                items = match(block, densities, word_table, on_nodes, self._null)
-            dependent = coupling == "D"
+            items = coupling.items(
+                block, densities, word_table, self.paths_, weights, self.cluster_weights_, null
+            )
             found = infer(
-                items, densities, word_table, self.paths_, weights, log_priors, dependent, counts.words
+                items,
+                densities,
+                word_table,
+                self.paths_,
+                weights,
+                log_priors,
+                coupling.inherits,
+                counts.words,
             )
             scale = np.dot(items.exponents * (items.blobs >= 0), scales[items.blobs].astype(np.float64))
             self._count(counts, block, found, scale)
             if data.own_weights is not None:
                 # Only this picture's E step reads its weights, so their M step need not wait.
-                own = found.levels if self.weighting == "1" else _over_clusters(found)[:, :, None]
-                data.own_weights[block.pictures] = positive_weights(own, axis=1)
+                data.own_weights[block.pictures] = positive_weights(self._weighting.own_counts(found), axis=1)
         return counts.objective, counts
 
     def _maximize(self, counts: Counts) -> None:
-        if self.coupling + self.weighting == "D2":
-            counts.levels[:] = counts.levels.sum(axis=1, keepdims=True)
-        if not self._null:
-            super()._maximize(counts)
+        counts.levels[:] = self._weighting.shared_counts(counts.levels)
+        if self.settings.null_prior is None:
+            self._fit_nodes(counts)
             return
-        nulls, totals, strength = (
-            counts.words[-1],
-            counts.words.sum(axis=0),
-            self.settings.null_strength + 1e-9,
-        )
+        nulls, totals = counts.words[-1], counts.words.sum(axis=0)
+        strength = self.settings.null_strength + 1e-9
         self.null_share_ = float(nulls.sum() / max(totals.sum(), 1e-9))
         counts.words, self.word_table_ = counts.words[:-1], self.word_table_[:-1] / (1 - self.word_table_[-1])
-        super()._maximize(counts)
+        self._fit_nodes(counts)
         self._add_null_word((nulls + strength * self.settings.null_prior) / (totals + strength))
 
     def _add_null_word(self, chances: np.ndarray) -> None:
@@ -209,24 +218,14 @@ class Hierarchical(NodeModel):
         no_words, log_priors = densities[:0], np.log(self.cluster_weights_)[None]
         return infer(block.items, densities, no_words, self.paths_, weights, log_priors)
 
-    def _unseen(self, corpus: Corpus, *_: Any) -> Iterator[tuple[Block, np.ndarray]]:
-        return super()._unseen(corpus, self.most_blobs_, self.settings.predict_power)
+    def _blob_weighing(self) -> tuple[tuple[int, int], float]:
+        return (self.most_blobs_, 1), self.settings.predict_power
 
     def _draw_levels(
         self, clusters: np.ndarray, blobs: int, words: int, random: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        if self.weighting != "2":
+        if not self._weighting.generative:
             raise InputError(f"{self.name} is not generative: its level weights belong to training pictures")
         levels = choose(self.level_weights_.T, np.repeat(clusters[:, None], blobs + words, axis=1), random)
-        if self.coupling == "I":
-            return levels[:, :blobs], levels[:, blobs:]
-        # A blob's level is a draw from p(l | b, c), so a random blob's is one from p(l | B, c).
-        shape = len(clusters), words
-        partners = (
-            random.integers(blobs, size=shape) if self.coupling == "D" else np.indices(shape)[1] % blobs
-        )
-        return levels[:, :blobs], np.take_along_axis(levels, partners, axis=1)
-
-
-def _over_clusters(found: Posteriors) -> np.ndarray:
-    return np.einsum("dlc,dc->dl", found.levels, found.clusters.astype(np.float32))
+        of_blobs, fresh = levels[:, :blobs], levels[:, blobs:]
+        return of_blobs, self._coupling.word_levels(of_blobs, fresh, random)

@@ -1,9 +1,9 @@
 """Pairing a picture's words with its regions, for the C models (section 5.2)."""
 
-import numba
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from wordpix.compiled import compiled
 from wordpix.models.blocks import Block, Items
 
 # Outweighs any log probability, so that every word, and every known label, finds its region.
@@ -46,7 +46,7 @@ def match(
     )
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _costs(
     blob_offsets: np.ndarray,
     word_offsets: np.ndarray,

@@ -10,11 +10,12 @@ import numpy as np
 from pydantic import Field
 
 from wordpix.corpus import Corpus
+from wordpix.errors import InputError
 from wordpix.models.blocks import Block, make_blocks
 from wordpix.models.dirichlet import expected_logs_and_divergences, fit_dirichlet
 from wordpix.models.nodes import Counts, NodeModel, NodeSettings, choose
 from wordpix.models.posteriors import Posteriors, infer
-from wordpix.models.tree import make_paths, sum_onto_nodes
+from wordpix.models.tree import MOST_NODES, make_paths, sum_onto_nodes
 
 _PREDICTION_ROUNDS = 8
 
@@ -33,11 +34,16 @@ class Training:
     factor_counts: np.ndarray
 
 
-class MomLda(NodeModel):
+class MomLda(NodeModel[Training, tuple[Counts, np.ndarray]]):
     """`alpha_` is (factors, clusters), and `history_` the variational bound."""
 
     settings_type = MomLdaSettings
+    settings: MomLdaSettings
     region_rules = ("region-cluster",)
+
+    def _configure(self) -> None:
+        if self.settings.clusters * self.settings.factors > MOST_NODES:
+            raise InputError(f"{self.name}: these clusters and factors give more than {MOST_NODES:,} nodes")
 
     def _start(self, corpus: Corpus, random: np.random.Generator) -> Training:
         encoded = self._start_nodes(
@@ -60,9 +66,9 @@ class MomLda(NodeModel):
             data.factor_counts[block.pictures] = found.levels
         return counts.objective, (counts, log_weights)
 
-    def _maximize(self, statistics: tuple[Counts, np.ndarray]) -> None:  # type: ignore[override]
+    def _maximize(self, statistics: tuple[Counts, np.ndarray]) -> None:
         counts, log_weights = statistics
-        super()._maximize(counts)
+        self._fit_nodes(counts)
         used = counts.clusters > 1e-6
         self.alpha_[:, used] = fit_dirichlet(
             self.alpha_[:, used], log_weights[:, used] / counts.clusters[used]

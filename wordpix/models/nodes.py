@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import Field
@@ -11,12 +12,15 @@ from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.models.base import normalized
 from wordpix.models.blocks import Block, make_blocks
-from wordpix.models.em import EMModel, EMSettings
+from wordpix.models.em import Data, EMModel, EMSettings, Statistics
 from wordpix.models.emissions import Gaussians, Tokens, fit_frequencies
 from wordpix.models.posteriors import Posteriors
 from wordpix.models.scaling import fit_scaling, scaled
 from wordpix.models.start import group_pictures, seed_nodes
-from wordpix.models.tree import sum_onto_nodes
+from wordpix.models.tree import level_widths, sum_onto_nodes
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class NodeSettings(EMSettings):
@@ -33,10 +37,11 @@ class Counts:
     objective: float = 0.0
 
 
-class NodeModel(EMModel):
+class NodeModel(EMModel[Data, Statistics]):
     """Fitted: `paths_` (levels, clusters), `cluster_weights_`, `level_weights_` (levels, clusters),
     `word_table_` (words, nodes) and `blob_table_` (see `emissions`)."""
 
+    settings: NodeSettings
     paths_: np.ndarray
 
     @property
@@ -51,12 +56,32 @@ class NodeModel(EMModel):
 
     def gaussians(self) -> tuple[np.ndarray, np.ndarray]:
         """The nodes' means and variances (nodes, features), in the units of the features."""
+        self._check_fitted()
+        if not self.features_:
+            raise InputError(f"{self.name} was fitted to tokens, so its nodes have no Gaussians")
         back = np.linalg.pinv(self.axes_)
         return self.blob_table_[0] @ back + self.centre_, self.blob_table_[1] @ back**2
 
     def node_weights(self) -> np.ndarray:
         """(nodes,) the share of all items that each node emits."""
+        self._check_fitted()
         return sum_onto_nodes((self.level_weights_ * self.cluster_weights_)[None], self.paths_)[0]
+
+    def node_table(self, words: int = 5) -> "pd.DataFrame":
+        """A row a node, heaviest first: its level (MoM-LDA's factor), its weight and its likeliest words."""
+        import pandas as pd
+
+        self._check_fitted()
+        if not isinstance(words, int | np.integer) or words < 1:
+            raise InputError(f"words is how many to list for each node, at least 1, not {words!r}")
+        best = np.argsort(-self._real_words().T, kind="stable")[:, :words]
+        columns = {
+            "node": np.arange(self.nodes),
+            "level": np.repeat(np.arange(len(self.paths_)), level_widths(self.paths_)),
+            "weight": self.node_weights(),
+            "words": [", ".join(self.vocabulary_[word] for word in row) for row in best],
+        }
+        return pd.DataFrame(columns).sort_values("weight", ascending=False, kind="stable", ignore_index=True)
 
     def predict_clusters(self, corpus: Corpus) -> np.ndarray:
         """(pictures, clusters) p(c | B)."""
@@ -124,7 +149,7 @@ class NodeModel(EMModel):
         counts.levels += np.einsum("dlc,dc->lc", found.levels, found.clusters.astype(np.float32))
         counts.objective += found.log_likelihoods.sum() + log_scale
 
-    def _maximize(self, counts: Counts) -> None:
+    def _fit_nodes(self, counts: Counts) -> None:
         self.blob_table_ = self.emission.maximize(self.blob_table_, counts.blobs)
         self.word_table_ = fit_frequencies(self.word_table_, counts.words, self.settings.word_floor)
         self.cluster_weights_ = positive_weights(counts.clusters, axis=0)
@@ -134,15 +159,16 @@ class NodeModel(EMModel):
         """(words, nodes) without a NULL word."""
         return self.word_table_[: len(self.vocabulary_)].astype(np.float32)
 
-    def _unseen(
-        self, corpus: Corpus, most_blobs: int | None = None, power: float = 1.0
-    ) -> Iterator[tuple[Block, np.ndarray]]:
+    def _blob_weighing(self) -> tuple[tuple[int, int] | None, float]:
+        """In prediction: the `most` of `make_blocks`, and the power of the densities."""
+        return None, 1.0
+
+    def _unseen(self, corpus: Corpus) -> Iterator[tuple[Block, np.ndarray]]:
         """Blocks of pictures without their words, with their blobs' densities."""
         bare = replace(corpus, words=corpus.words[:0], word_offsets=np.zeros_like(corpus.word_offsets))
+        most, power = self._blob_weighing()
         densities = self.emission.densities(self.blob_table_, power)
-        for block in make_blocks(
-            bare, self._encode(corpus), self.nodes, (most_blobs, 1) if most_blobs else None
-        ):
+        for block in make_blocks(bare, self._encode(corpus), self.nodes, most):
             yield block, densities(block.encoded)[0]
 
 

@@ -6,9 +6,9 @@ contiguous memory. Unsigned indices spare those loops numba's check for negative
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from wordpix.compiled import compiled
 from wordpix.models.blocks import Items
 from wordpix.models.tree import level_widths
 
@@ -22,8 +22,8 @@ _RUN = 8
 # Loops shorter than this do not fill the processor's vectors.
 _LONG_RUN = 64
 
-_kernel = numba.njit(cache=True, fastmath=True, error_model="numpy")
-_inlined = numba.njit(fastmath=True, error_model="numpy", inline="always")
+_kernel = compiled(fastmath=True, error_model="numpy")
+_inlined = compiled(fastmath=True, error_model="numpy", inline="always")
 
 
 class Posteriors(NamedTuple):

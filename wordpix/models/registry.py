@@ -1,6 +1,9 @@
 """Models by name, new or from a file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
+from inspect import isabstract
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -22,31 +25,68 @@ _CLASSES = {
     "region-namer": "wordpix.beyond.namer.RegionNamer",
 }
 MODEL_NAMES = tuple(_CLASSES)
+REGISTERED: dict[str, type[Model]] = {}  # users' classes, in this process
+
+
+def register_model(name: str, cls: type[Model]) -> None:
+    """Let `make_model(name)` and `load_model` find a class of your own. It replaces an earlier one."""
+    if not isinstance(name, str) or not name.strip():
+        raise InputError('register_model takes a name and then a class: register_model("mine", MyModel)')
+    if name in _CLASSES:
+        raise InputError(f"{name} is a built-in model: choose another name")
+    REGISTERED[name] = checked_class(cls)
+
+
+def checked_class(cls: object) -> type[Model]:
+    if not (isinstance(cls, type) and issubclass(cls, Model)):
+        raise InputError(f"a model's class is a subclass of wordpix.models.base.Model, which {cls!r} is not")
+    if isabstract(cls):
+        raise InputError(f"{cls.__name__} must define {' and '.join(sorted(cls.__abstractmethods__))}")
+    return cls
 
 
 def model_class(name: str) -> type[Model]:
+    if name in REGISTERED:
+        return REGISTERED[name]
     if name not in _CLASSES:
-        raise InputError(f"no model is called {name!r}; there are {', '.join(MODEL_NAMES)}")
+        raise InputError(f"no model is called {name!r}; there are {', '.join([*_CLASSES, *REGISTERED])}")
     module, _, attribute = _CLASSES[name].rpartition(".")
     return getattr(import_module(module), attribute)
 
 
-def make_model(name: str, **settings: Any) -> Model:
-    """An unfitted model. Sizes default to the paper's."""
-    return model_class(name)(name, **settings)
+def make_model(name: str, **settings: object) -> Model:
+    """An unfitted model. Sizes default to the paper's; `make_model(name).settings` shows them all."""
+    return model_class(name)(name, **settings)  # type: ignore[arg-type]
 
 
 def restore_model(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
-    """The inverse of `Model.state`."""
-    try:
-        model = make_model(header["name"], **header["settings"])
-        model.vocabulary_ = tuple(header["vocabulary"])
+    """The inverse of `Model.state`. It imports nothing that the header names."""
+    with _reading():
+        if (name := header["name"]) not in _CLASSES and name not in REGISTERED:
+            raise InputError(
+                f"this model is a {name!r}, which is not built in: import its class, and call"
+                f" wordpix.register_model({name!r}, {header.get('class', 'ItsClass')}) before loading it"
+            )
+        return restore_into(make_model(name, **header["settings"]), header, arrays)
+
+
+def restore_into(model: Model, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
+    """Give `model` the fitted state of a file, and return it. It keeps its own name and settings."""
+    with _reading():
         state = {name: arrays[name] for name in header["arrays"] if name.endswith("_")}
-    except (AttributeError, KeyError, TypeError) as error:
-        raise InputError(f"the model file is damaged ({error})") from error
+        model.vocabulary_ = tuple(header["vocabulary"])
     vars(model).update({name: value if value.ndim else value.item() for name, value in state.items()})
     return model
 
 
 def load_model(path: str | Path) -> Model:
+    """The fitted model that `save` wrote. Register a class of your own first."""
     return restore_model(*read_arrays(path, "model", FORMAT))
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, KeyError, TypeError) as error:
+        raise InputError(f"the model file is damaged ({error})") from error

@@ -3,11 +3,11 @@
 Each word of a picture is emitted by one of its blobs, chosen evenly, from that token's row of a table.
 """
 
-import numba
 import numpy as np
 from pydantic import Field
 from threadpoolctl import threadpool_limits
 
+from wordpix.compiled import compiled
 from wordpix.corpus import Corpus
 from wordpix.models.base import normalized
 from wordpix.models.em import EMModel, EMSettings
@@ -23,10 +23,11 @@ class TranslationSettings(EMSettings):
     tokens: int = Field(500, ge=1)
 
 
-class Translation(EMModel):
+class Translation(EMModel[tuple[np.ndarray, ...], np.ndarray]):
     """`table_` is (tokens + 1, words). Its last row, for a token never seen with a word, is the prior."""
 
     settings_type = TranslationSettings
+    settings: TranslationSettings
 
     def _start(self, corpus: Corpus, random: np.random.Generator) -> tuple[np.ndarray, ...]:
         if corpus.has_tokens:
@@ -60,7 +61,7 @@ class Translation(EMModel):
         return _nearest(scaled(corpus.blobs, self.centre_, self.axes_), self.codebook_)
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _align(
     table: np.ndarray,
     tokens: np.ndarray,

@@ -1,7 +1,10 @@
 """Topologies. `paths` is (levels, clusters): the node at each level of each cluster."""
 
-import numba
 import numpy as np
+
+from wordpix.compiled import compiled
+
+MOST_NODES = 2**20
 
 
 def make_paths(widths: list[int]) -> np.ndarray:
@@ -24,7 +27,7 @@ def sum_onto_nodes(cells: np.ndarray, paths: np.ndarray) -> np.ndarray:
     return totals
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _fold(cells: np.ndarray, widths: np.ndarray, totals: np.ndarray) -> None:
     for d in range(len(cells)):
         first = 0
