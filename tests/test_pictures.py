@@ -130,7 +130,7 @@ def test_a_mask_drawn_on_the_upright_picture_is_left_so(tmp_path):
     assert distance(read_mask(saved(tmp_path / "mask.png", QUARTERS), file), QUARTERS) == 0
 
 
-@pytest.mark.parametrize("pixels, cause", [(QUARTERS[:10], "96 x 10 pixels"), (RGB, "grey or palette")])
+@pytest.mark.parametrize("pixels, cause", [(QUARTERS[:10], "96 x 10 pixels"), (RGB, "in colour")])
 def test_an_unfit_mask_is_named(tmp_path, pixels, cause):
     with pytest.raises(InputError, match=f"mask.png.*{cause}"):
         read_mask(saved(tmp_path / "mask.png", pixels), saved(tmp_path / "a.png", RGB))

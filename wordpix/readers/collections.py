@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wordpix.errors import InputError
+from wordpix.readers.classes import class_lists
 from wordpix.readers.definition import PICTURE_READERS, Definition
 from wordpix.readers.sources import SOURCES, find, locate, resolve
 
@@ -29,12 +31,15 @@ def read_collection(
     bar. Beside its arguments and wordpix's code, the result depends only on `own_files` and `own_code`.
     """
     from wordpix.corpus import Corpus
+    from wordpix.readers.words import words_warning
 
     corpus = open_collection(definition)
     if not isinstance(corpus, Corpus):
         from wordpix.vision.extraction import extract
 
         corpus = extract(corpus, settings, label, store=store)
+    if warning := words_warning(corpus):
+        warnings.warn(warning, stacklevel=2)
     return corpus
 
 
@@ -56,6 +61,18 @@ def collection_regions(
 
 def open_collection(definition: Definition) -> Corpus | Album:
     """A corpus where the collection comes as blobs, and an album where it comes as pictures."""
+    from wordpix.vision.album import Album
+
+    source = _read(definition)
+    if definition.label_images and isinstance(source, Album):
+        from wordpix.readers.masks import with_label_images
+
+        first = [resolve(definition.path)] if definition.path else []
+        return with_label_images(source, resolve(definition.label_images, *first))
+    return source
+
+
+def _read(definition: Definition) -> Corpus | Album:
     if definition.reader == "scenes":
         from wordpix.readers.scenes import scene_album
 
@@ -90,12 +107,10 @@ def open_collection(definition: Definition) -> Corpus | Album:
             from wordpix.readers.saved import read_saved
 
             return read_saved(path)
-        case "folder":
-            from wordpix.readers.folder import read_folder
+        case "folder" | "coco":
+            from wordpix.readers.own import read_own
 
-            keywords = resolve(definition.keywords, path) if definition.keywords else None
-            masks = resolve(definition.masks, path) if definition.masks else None
-            return read_folder(path, keywords, masks, definition.captions, definition.encoding)
+            return read_own(definition, path)
 
 
 def own_files(definition: Definition) -> list[Path]:
@@ -103,13 +118,25 @@ def own_files(definition: Definition) -> list[Path]:
 
     One that is missing is left out, for the reader to name.
     """
-    found: list[Path] = []
+
+    def found(*names: str | None, first: Sequence[Path] = ()) -> Iterator[Path]:
+        for name in filter(None, names):
+            with suppress(InputError):
+                yield resolve(name, *first)
+
+    root = list(found(definition.path))
+    classes = (
+        definition.classes if isinstance(definition.classes, str) and definition.classes != "voc" else None
+    )
+    lists = [name for names in definition.parts.values() for name in names]
+    files = [*root, *found(definition.keywords, classes, definition.label_images, *lists, first=root)]
+    for masks in found(definition.masks, first=root):
+        files += [masks, *class_lists(masks)]
+    for file in found(*definition.annotations, first=root):
+        files += filter(Path.exists, [file, file.with_suffix("")])  # panoptic PNG files are in the second
     if definition.reader in SOURCES and not SOURCES[definition.reader].digest:
-        found += filter(None, [find(definition.reader)])
-    for name in filter(None, [definition.path, definition.keywords, definition.masks]):
-        with suppress(InputError):
-            found.append(resolve(name, *found[:1]))
-    return found
+        files += filter(None, [find(definition.reader)])
+    return list(dict.fromkeys(files))
 
 
 def own_code(definition: Definition, settings: RegionSettings) -> list[str]:

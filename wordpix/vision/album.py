@@ -1,8 +1,9 @@
 """Pictures and their words before they are cut into regions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -19,9 +20,11 @@ class Picture:
     part: str = ""  # the publisher's split: train, heldout, novel or ""
     stamp: str = ""  # changes when what the loaders give does; "" if that cannot be known
     file: Path | None = None  # where `load` reads this file whole
-    load_regions: Callable[[], np.ndarray] | None = (
-        None  # (height, width): ready-made regions, in any numbering
-    )
+    load_regions: Callable[[], np.ndarray] | None = None  # (height, width): given regions, in any numbering
+
+    def stamped(self, more: str) -> Self:
+        """With what else its loaders now depend on. A picture without a stamp stays without."""
+        return replace(self, stamp=self.stamp and f"{self.stamp} {more}")
 
 
 @dataclass(frozen=True)

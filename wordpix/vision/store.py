@@ -60,9 +60,10 @@ def shrunk(labels: np.ndarray) -> np.ndarray:
     return np.asarray(small)
 
 
-def _code_of(load: Callable[[], np.ndarray] | None) -> tuple[str, str]:
-    function = load.func if isinstance(load, partial) else load
-    return getattr(function, "__qualname__", ""), _reader_digest(getattr(function, "__module__", None) or "")
+def _code_of(load: Callable | None) -> tuple:
+    if isinstance(load, partial):
+        return tuple(map(_code_of, filter(callable, (load.func, *load.args))))
+    return getattr(load, "__qualname__", ""), _reader_digest(getattr(load, "__module__", None) or "")
 
 
 @cache

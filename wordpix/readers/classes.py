@@ -1,0 +1,140 @@
+"""Class lists: the word for each value or colour of a mask."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from wordpix.errors import InputError
+from wordpix.readers.keyword_table import clean_keywords
+
+Colour = tuple[int, int, int]
+FILE_NAMES = ("words.txt", "labelmap.txt", "class_names.txt", "classes.txt", "labels.txt", "class_dict.csv")
+_VOC_WORDS = """background aeroplane bicycle bird boat bottle bus car cat chair cow diningtable dog horse
+    motorbike person pottedplant sheep sofa train tvmonitor"""
+_NO_WORD = re.compile(r"[\W_]*(back ?ground|bg|void|ignored?|unlabell?ed)[\W_]*")
+_MARKS = " \t,;:=|\"'()[]"
+_GAP = f"[{re.escape(_MARKS)}]"
+_RGB = rf"(\d{{1,3}}){_GAP}+(\d{{1,3}}){_GAP}+(\d{{1,3}})"
+_COLOUR = re.compile(rf"(?<={_GAP}){_RGB}(?={_GAP}*$)|(?<![\w.-]){_RGB}(?={_GAP}+[^\W\d])")
+
+
+class Classes(NamedTuple):
+    """Values and colours lead to word numbers, in which 0 is unlabelled and i is `words[i - 1]`."""
+
+    words: tuple[str, ...]
+    values: dict[int, int]
+    colours: dict[Colour, int]
+    numbered: bool  # the list states the values, and not only their order
+    source: str
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+    word: str = ""
+    value: int | None = None
+    colour: Colour | None = None
+
+    @property
+    def stated(self) -> bool:
+        return self.value is not None or self.colour is not None
+
+    @property
+    def heading(self) -> bool:
+        return not self.stated and bool(re.search(r"\w\W+\w", self.word))
+
+    @property
+    def void(self) -> bool:
+        return bool(_NO_WORD.fullmatch(self.word.lower()))
+
+
+def class_lists(masks: Path) -> list[Path]:
+    """Best first: in the folder of masks, or beside it, where CVAT and labelme write theirs."""
+    files = (folder / name for folder in (masks, masks.absolute().parent) for name in FILE_NAMES)
+    return list(filter(Path.is_file, files))
+
+
+def voc_classes() -> list[str]:
+    """PASCAL VOC's list. Its palette deals the bits of a value out to red, green and blue, from the top."""
+    lines = []
+    for value, word in [*enumerate(_VOC_WORDS.split()), (255, "void")]:
+        colour = [sum((value >> (3 * i + c) & 1) << (7 - i) for i in range(3)) for c in range(3)]
+        lines.append(f"{value} {word} {colour}")
+    return lines
+
+
+def parse_classes(texts: Sequence[str], source: str, void: Sequence[int] = ()) -> Classes:
+    """A line is a word; or in every line there is a value or a colour, or both, beside the word."""
+    lines = [_parse(number, text) for number, text in enumerate(texts, 1) if not text.startswith("# ")]
+    while lines and not lines[-1].word:
+        lines.pop()
+    named = [line for line in lines if line.word and not line.void]
+    if not named:
+        raise InputError(f"{source} names no class")
+    stated = 2 * sum(line.stated for line in named) > len(named) - named[0].heading
+    lines = (_stated if stated else _in_order)(lines, source)
+    words = tuple(dict.fromkeys(line.word for line in lines if line.word))
+    numbers = {word: i for i, word in enumerate(("", *words))}
+    values = {line.value: numbers[line.word] for line in lines if line.value is not None}
+    colours = {line.colour: numbers[line.word] for line in lines if line.colour}
+    numbered = stated and any(line.value is not None for line in named)
+    if not values:  # colours alone: a mask of numbers counts them in order
+        values = {i: numbers[line.word] for i, line in enumerate(lines, 1 if lines[0].word else 0)}
+    return Classes(words, values | dict.fromkeys(void, 0), colours, numbered, source)
+
+
+def _parse(number: int, text: str) -> _Line:
+    rest = re.sub(r"#([0-9a-fA-F]{6})\b", lambda code: " {} {} {} ".format(*bytes.fromhex(code[1])), text)
+    colour = None
+    if found := _COLOUR.search(rest):
+        red, green, blue = map(int, filter(None, found.groups()))
+        colour, rest = (red, green, blue), rest[: found.start()] + rest[found.end() :]
+    rest = rest.strip(_MARKS.removesuffix("()[]") if colour is None else _MARKS)
+    value_first = re.fullmatch(rf"(?P<value>-?\d+)\.?{_GAP}+(?P<word>.+)", rest)
+    value_last = re.fullmatch(rf"(?P<word>.+?)[\"' ]*[,;:=|\t]{_GAP}*(?P<value>-?\d+)", rest)
+    if found := value_first or value_last:
+        return _Line(number, text, found["word"], int(found["value"]), colour)
+    return _Line(number, text, rest, None, colour)
+
+
+def _stated(lines: list[_Line], source: str) -> list[_Line]:
+    """Lines with a value or a colour each, below any headings. Several may share a word."""
+    lines = [line for line in lines if line.word or line.stated]
+    while lines[0].heading:
+        lines.pop(0)
+    for i, line in enumerate(lines):
+        if not line.stated:
+            raise InputError(
+                f"{source}, line {line.number}: give {line.word!r} a value or colour, like the rest"
+            )
+        for other in lines[:i]:
+            if line.value == other.value is not None or line.colour == other.colour is not None:
+                raise InputError(
+                    f"{source}, line {line.number}: line {other.number} has that value or colour"
+                )
+    return [line._replace(word="" if line.void else _word(line.word, line, source)) for line in lines]
+
+
+def _in_order(lines: list[_Line], source: str) -> list[_Line]:
+    """Counted from 1, or from 0 if the first is the background. A line such as `254 void` is not counted."""
+    declared = [line._replace(word="") for line in lines if line.void and line.stated]
+    lines = [line for line in lines if not (line.void and line.stated)]
+    if lines[0].word == "__ignore__":  # labelme's name for -1
+        lines.pop(0)
+    numbered_last = {found[1] for line in lines if (found := re.fullmatch(r"(.+) \d+", line.word))}
+    if len(numbered_last) == len(lines) > 1:  # not "class 1" and "class 2"
+        raise InputError(f"{source}, line {lines[0].number}: put each value before its word, as in `1 sky`")
+    from_zero, counted = lines[0].void, list[_Line]()
+    for value, line in enumerate(lines, 0 if from_zero else 1):
+        word = "" if from_zero and line.void else _word(line.text if line.stated else line.word, line, source)
+        if word and word in (other.word for other in counted):
+            raise InputError(f"{source}, line {line.number}: give each label one word of its own")
+        counted.append(_Line(line.number, line.text, word, value))
+    return counted + declared
+
+
+def _word(text: str, line: _Line, source: str) -> str:
+    if len(words := clean_keywords([text])) != 1:
+        raise InputError(f"{source}, line {line.number}: give each label one word of its own")
+    return words[0]

@@ -1,0 +1,120 @@
+"""The given parts and the groups of a user's pictures."""
+
+import os
+import re
+import unicodedata
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+
+from wordpix.errors import InputError
+from wordpix.readers.text import read_text
+from wordpix.vision.album import Album, Picture
+
+_PART_NAMES = {
+    "train": "train|training|trainval",
+    "heldout": "val|valid|validation|minival|test|testing|heldout",
+}
+
+
+def part_named(name: str) -> str:
+    """The part that a name such as train2017 or instances_val stands for, or ""."""
+    words = re.findall("[a-z]+", name.lower())
+    return next((part for part, names in _PART_NAMES.items() if set(names.split("|")) & set(words)), "")
+
+
+def with_parts(
+    album: Album, root: Path, given: Mapping[str, Sequence[Path]], encoding: str = "utf-8"
+) -> Album:
+    """`given` has each part's folders and lists of pictures. Pictures in none of them are left out.
+
+    Without it, the parts are the reader's, or else folders such as train2017 and val2017.
+    A part's folder is never a group.
+    """
+    if not given:
+        named = [_in_named_folder(picture) for picture in album.pictures]
+        read = [replace(new, part=old.part) for new, old in zip(named, album.pictures, strict=True)]
+        for pictures in (read, named):
+            if {"train", "heldout"} <= {picture.part for picture in pictures}:
+                return replace(album, pictures=tuple(pictures))
+        return replace(album, pictures=tuple(replace(picture, part="") for picture in album.pictures))
+    placed: dict[str, Picture] = {}
+    for part, source in ((part, source) for part, sources in given.items() for source in sources):
+        found = _in_folder(album, root, source) if source.is_dir() else _in_list(album, source, encoding)
+        if not found:
+            raise InputError(f"parts.{part}: {source} has none of the pictures")
+        for picture in found:
+            if (other := placed.setdefault(picture.name, replace(picture, part=part)).part) != part:
+                raise InputError(f"parts: {picture.name} is in both {other} and {part}")
+    return replace(album, pictures=tuple(placed[p.name] for p in album.pictures if p.name in placed))
+
+
+def with_groups(album: Album, grouping: str | None) -> Album:
+    """By subfolders, none, or a pattern whose brackets match the group. None: subfolders, and a warning."""
+    if grouping in (None, "subfolders"):
+        if (
+            grouping is None
+            and len(names := sorted({picture.group or "." for picture in album.pictures})) > 1
+        ):
+            warnings.warn(
+                f"{len(names)} subfolders ({', '.join(names[:3])}{', ...' * (len(names) > 3)}) are taken as "
+                "groups, so some are held out whole as novel: give the collection `groups: subfolders` to "
+                "keep that, or `groups: none`",
+                stacklevel=2,
+            )
+        return album
+
+    def group(name: str) -> str:
+        if grouping == "none":
+            return ""
+        if not (found := re.search(str(grouping), name)):
+            raise InputError(f"groups: the pattern {grouping} does not match the picture {name}")
+        return found[1] or ""
+
+    return replace(album, pictures=tuple(replace(p, group=group(p.name)) for p in album.pictures))
+
+
+def _in_named_folder(picture: Picture) -> Picture:
+    """Only a whole name counts here: "train station" is a subject."""
+    folders = picture.group.split("/")
+    for i, folder in enumerate(folders):
+        word = re.sub(r"[\W\d_]|images?|imgs?|pictures|photos|data|set|dev", "", folder.lower())
+        if part := part_named(word):
+            return replace(picture, part=part, group="/".join(folders[:i] + folders[i + 1 :]))
+    return picture
+
+
+def _in_folder(album: Album, root: Path, folder: Path) -> list[Picture]:
+    inside = {name: (root / name).resolve() for name in {picture.group for picture in album.pictures}}
+    return [
+        replace(picture, group="/".join(inside[picture.group].relative_to(folder).parts))
+        for picture in album.pictures
+        if inside[picture.group].is_relative_to(folder)
+    ]
+
+
+def _in_list(album: Album, file: Path, encoding: str) -> list[Picture]:
+    """A line is the end of a picture's path, with or without its extension."""
+    endings: dict[tuple[str, ...], list[Picture]] = {}
+    for picture in album.pictures:
+        for name in {picture.name, os.path.splitext(picture.name)[0]}:
+            for start in range(len(parts := _path(name))):
+                endings.setdefault(parts[start:], []).append(picture)
+    found = []
+    for number, line in enumerate(read_text(file, encoding).split("\n"), 1):
+        if not (parts := _path(line.strip(' \t",;'))):
+            continue
+        matches = next((endings[parts[i:]] for i in range(len(parts)) if parts[i:] in endings), [])
+        matches = [p for p in matches if len(_path(p.name)) == len(parts)] or matches
+        if len(matches) != 1:
+            fault = (
+                f"could be {matches[0].name} or {matches[1].name}" if matches else "is none of the pictures"
+            )
+            raise InputError(f"{file}, line {number}: {line.strip()[:80]!r} {fault}")
+        found += [_in_named_folder(matches[0])]
+    return found
+
+
+def _path(name: str) -> tuple[str, ...]:
+    return PureWindowsPath(unicodedata.normalize("NFC", name).lower()).parts
