@@ -189,7 +189,7 @@ class Corpus:
     def load(cls, path: str | Path) -> Self:
         header, arrays = read_arrays(path, "corpus", FORMAT)
         try:
-            return cls(**_typed(arrays) | {name: tuple(header[name]) for name in _WORD_LISTS})
+            return cls(**_typed(arrays | {name: header[name] for name in _WORD_LISTS}))
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         except (LookupError, TypeError):

@@ -81,7 +81,7 @@ def parse_classes(texts: Sequence[str], source: str, void: Sequence[int] = ()) -
     numbered = stated and any(line.value is not None for line in named)
     if not values:  # colours alone: a mask of numbers counts them in order
         values = {i: numbers[line.word] for i, line in enumerate(lines, 1 if lines[0].word else 0)}
-    return Classes(words, values | dict.fromkeys(void, 0), colours, numbered, source)
+    return Classes(words, values | dict.fromkeys(void, 0), colours, numbered, Path(source).name)
 
 
 def _parse(number: int, text: str) -> _Line:

@@ -52,7 +52,8 @@ def extract(
     results = (result for chunk in (run_jobs(_extract_chunk, jobs, label) if new else []) for result in chunk)
     pictures, found = [], []
     for picture, entry in zip(album.pictures, entries, strict=True):
-        if isinstance(result := entry or next(results), dict):
+        result: Arrays | str = entry if entry else next(results)
+        if isinstance(result, dict):
             pictures.append(picture)
             found.append(result)
         elif on_error:
