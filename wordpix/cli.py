@@ -151,7 +151,9 @@ def annotate(
 def search(
     model: ModelFile,
     folder: Folder,
-    text: Annotated[list[str], Argument(metavar="TEXT", help="A sentence or some words.")],
+    text: Annotated[
+        list[str], Argument(metavar="TEXT", help="Words, a file's name, or a paragraph to illustrate.")
+    ],
     top: Annotated[int, Option("--top", "-n", min=0, help="How many pictures to list; 0 for all.")] = 0,
     keywords: Keywords = None,
     encoding: Encoding = "utf-8",
@@ -160,18 +162,17 @@ def search(
     """Rank pictures for a text, also those without keywords, as CSV."""
     from wordpix.archive.annotator import Annotator
     from wordpix.archive.files import write_csv
-    from wordpix.archive.search import search as rank
+    from wordpix.archive.search import find
     from wordpix.readers.folder import read_folder
     from wordpix.readers.keyword_table import text_cell
 
     annotator = Annotator.load(model)
     album = read_folder(folder, keywords, None, captions, encoding, problems := Problems())
-    ranked, unknown = rank(
-        annotator.model, annotator.read(album.pictures, problems, _bar("regions")), " ".join(text)
-    )
-    if unknown:
-        print(f"unknown words: {', '.join(unknown)}", file=sys.stderr)
-    write_csv(sys.stdout, ("file", "score"), [(text_cell(f), f"{s:.4g}") for f, s in ranked[: top or None]])
+    found = find(annotator.model, annotator.read(album.pictures, problems, _bar("regions")), " ".join(text))
+    rows = ((text_cell(file), f"{score:.4g}") for file, score in found.ranked[: top or None])
+    write_csv(sys.stdout, ("file", "score"), rows)
+    for message in filter(None, (found.unknown, sys.stderr.isatty() and found.counts)):
+        print(message, file=sys.stderr)
     problems.finish()
 
 
@@ -184,7 +185,7 @@ def browse(
     encoding: Encoding = "utf-8",
     captions: CaptionWords = None,
 ) -> None:
-    """Write a static page of the collection's clusters, with a word search and region names."""
+    """Write a page that opens from disk, to explore the collection by themes and search it."""
     from wordpix.archive.annotator import Annotator
     from wordpix.archive.browse import check_page_folder, write_page
     from wordpix.readers.folder import read_folder

@@ -1,51 +1,43 @@
-"""A static page of a collection's clusters, which opens from disk."""
+"""An application for browsing a collection, which opens from disk. Its source is in `page/`.
 
-import json
-import tempfile
-from collections.abc import Sequence
+The first screen needs only `themes`. The other data files are loaded when a view asks for them.
+"""
+
+import os
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 from PIL import Image
-from sklearn.cluster import KMeans
+from scipy.sparse import csr_array, vstack
 
-from wordpix.archive.annotator import Annotator
+from wordpix.archive.annotator import Annotator, names_of
 from wordpix.archive.cache import FeatureCache
-from wordpix.archive.drawing import named_regions
-from wordpix.archive.search import FLOOR, query_phrases, word_evidence
+from wordpix.archive.query import PLAIN, STOP_WORDS, SUGGESTED
+from wordpix.archive.search import FLOOR, LEFT_OUT, STEPS, Index
+from wordpix.archive.site import Edition, new_edition
+from wordpix.archive.site import check_page_folder as check_page_folder
+from wordpix.archive.themes import Arrangement, Theme, best_guesses, find_themes
 from wordpix.corpus import Corpus
-from wordpix.errors import InputError
 from wordpix.jobs import run_jobs
-from wordpix.models.base import Model, normalized
-from wordpix.readers.folder import PAGE_PICTURES
+from wordpix.models.base import Model
 from wordpix.vision.album import Picture
 
-SEARCHED = 500  # pictures a word, besides those that have it as a keyword
+SEARCHED = 500  # no longer limits the page's search; kept because it was released
+SHELF = 100  # pictures to a subfolder, a data file and a job
+THUMBNAIL, LARGE, OUTLINES = 400, 1280, 160  # longest sides, in pixels
+_SOURCE = Path(__file__).with_name("page")
 
 
 def clusters(model: Model, corpus: Corpus) -> list[dict[str, list]]:
-    """Pictures that look alike and are worded alike: largest cluster first, typical pictures first."""
-    own = corpus.with_vocabulary(model.vocabulary_).word_matrix()
-    words = normalized(model.predict_words(corpus) + own / np.maximum(own.sum(axis=1, keepdims=True), 1))
-    points = np.sqrt(words)  # so that distances are Hellinger's
-    count = min(round(np.sqrt(len(corpus) / 2)), 60, len(np.unique(points.round(3), axis=0)))
-    distances = KMeans(count, n_init=3, random_state=0).fit_transform(points)
-    found = []
-    for cluster in np.unique(nearest := distances.argmin(axis=1)):
-        members = np.flatnonzero(nearest == cluster)
-        share = words[members].mean(axis=0) + FLOOR
-        # Frequent here, and more so than elsewhere.
-        telling = share**2 / (words.mean(axis=0) + FLOOR)
-        names = [model.vocabulary_[i] for i in np.argsort(-telling)[:5] if telling[i] > telling.max() / 10]
-        found.append({"words": names, "pictures": members[distances[members, cluster].argsort()].tolist()})
-    return sorted(found, key=lambda cluster: -len(cluster["pictures"]))
-
-
-def check_page_folder(folder: Path) -> None:
-    page = folder / "index.html"
-    if page.exists() and b'name="generator" content="wordpix"' not in page.read_bytes():
-        raise InputError(f"{page} is not a wordpix page and is left as it is: choose another folder")
+    """The broadest themes, largest first, each with its `words` and its `pictures`, typical first."""
+    root = find_themes(model, corpus)
+    return [{"words": theme.words, "pictures": theme.pictures} for theme in root.themes or [root]]
 
 
 def write_page(
@@ -57,51 +49,129 @@ def write_page(
     label: str | None = None,
 ) -> Path:
     """`corpus` is what `annotator.read(pictures)` gave. An earlier page in `folder` is replaced."""
-    check_page_folder(folder)
-    suggested, regions = annotator.suggest(corpus), annotator.name_regions(corpus)
-    shown = [picture for picture in pictures if picture.name in regions]
-    data = _search_index(annotator.model, corpus) | {"title": title, "folder": PAGE_PICTURES}
-    data["clusters"] = clusters(annotator.model, corpus)
-    data["pictures"] = [
-        {
-            "name": p.name,
-            "keywords": p.words,
-            "suggested": list(suggested[p.name]),
-            "regions": regions[p.name],
-        }
-        for p in shown
-    ]
-    template = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
-    page = template.replace("{{data}}", json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"))
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=folder.absolute()) as scratch:
-        (draft := Path(scratch, PAGE_PICTURES)).mkdir()
-        run_jobs(
-            _draw, [(p, annotator.cache, regions[p.name], draft / str(i)) for i, p in enumerate(shown)], label
-        )
-        Path(scratch, "index.html").write_text(page, encoding="utf-8")
-        if (folder / PAGE_PICTURES).exists():
-            (folder / PAGE_PICTURES).rename(Path(scratch, "earlier"))
-        draft.rename(folder / PAGE_PICTURES)
-        return Path(scratch, "index.html").replace(folder / "index.html")
+    model, names = annotator.model, names_of(corpus)
+    by_name = {picture.name: picture for picture in pictures}
+    shown = [by_name[name] for name in names]
+    with new_edition(folder, (_SOURCE / "index.html").read_text(encoding="utf-8")) as edition:
+        for source in [*_SOURCE.glob("*.js"), *_SOURCE.glob("*.css")]:
+            edition.write_source(source.name, source.read_text(encoding="utf-8"))
+        jobs = [(edition, annotator.cache, shown[i : i + SHELF], i) for i in range(0, len(shown), SHELF)]
+        sizes = np.vstack(run_jobs(_write_shelf, jobs, label))
+        guesses = _write_search(edition, model, corpus)
+        arrangement = Arrangement(model, corpus, guesses)
+        details = _details(model, corpus, guesses, arrangement.similar(), _originals(shown, folder))
+        for number in range(len(jobs)):
+            edition.write_data(f"{number}/details", list(islice(details, SHELF)))
+        catalogue = {"names": names, "sizes": sizes.ravel().tolist(), "order": arrangement.root.in_order()}
+        edition.write_data("catalogue", catalogue)
+        root = _theme_data(arrangement.root, 0, sizes)
+        edition.write_data("themes", {"title": title, "shelf": SHELF, "thumbnail": THUMBNAIL, "root": root})
+    return folder / "index.html"
 
 
-def _search_index(model: Model, corpus: Corpus) -> dict[str, Any]:
-    """Each word's best pictures, and by how much each beats the best of the rest, in thousandths."""
-    words, evidence = word_evidence(model, corpus)
-    index = []
-    for word, column in zip(words, evidence.T, strict=True):
-        order = np.argsort(-column, kind="stable")
-        kept = min(SEARCHED + np.count_nonzero(column == 0), np.count_nonzero(column > np.log(FLOOR) + 1e-3))
-        rest = column[order[kept]] if kept < len(order) else np.log(FLOOR)
-        lead = np.round(1000 * (column[order[:kept]] - rest)).astype(int)
-        index.append({"word": word, "pictures": order[:kept].tolist(), "evidence": lead.tolist()})
-    return {"words": index, "phrases": list(query_phrases(words).items())}
+def _write_shelf(
+    edition: Edition, features: FeatureCache, pictures: Sequence[Picture], first: int
+) -> np.ndarray:
+    """Writes these pictures and their label maps, and returns their (pictures, 2) widths and heights."""
+    shelf, sizes, outlines = first // SHELF, [], []
+    for number, picture in enumerate(pictures, first):
+        image = Image.fromarray(picture.load())
+        image.thumbnail((LARGE, LARGE))
+        sizes.append(image.size)
+        if max(image.size) > THUMBNAIL:
+            edition.write_picture(f"{shelf}/{number}-large.jpg", image)
+            image.thumbnail((THUMBNAIL, THUMBNAIL))
+        edition.write_picture(f"{shelf}/{number}.jpg", image)
+        labels = Image.fromarray(features.labels(picture).astype(np.int32))
+        labels.thumbnail((OUTLINES, OUTLINES), Image.Resampling.NEAREST, reducing_gap=None)
+        flat = np.asarray(labels).ravel()
+        starts = np.flatnonzero(np.diff(flat, prepend=-2))
+        runs = np.column_stack([flat[starts], np.diff(starts, append=len(flat))])
+        outlines.append({"width": labels.width, "height": labels.height, "runs": runs.ravel().tolist()})
+    edition.write_data(f"{shelf}/outlines", outlines)
+    return np.array(sizes)
 
 
-def _draw(picture: Picture, cache: FeatureCache, names: list[str], stem: Path) -> None:
-    rgb = picture.load()
-    stem.with_suffix(".svg").write_text(named_regions(rgb, cache.labels(picture), names), encoding="utf-8")
-    thumbnail = Image.fromarray(rgb)
-    thumbnail.thumbnail((256, 256))
-    thumbnail.save(stem.with_suffix(".jpg"), quality=80)
+def _write_search(edition: Edition, model: Model, corpus: Corpus) -> csr_array:
+    """Writes the tables by which a text is read, and each word's evidence. Returns `best_guesses`."""
+    index = Index(model, corpus)
+    predicted = index.predict(range(len(model.vocabulary_)))
+    for word in range(len(index.words)):
+        stand_ins = [[other, index.having(other).tolist()] for other in index.stand_ins.get(word, ())]
+        data = {"having": index.having(word).tolist(), "standIns": stand_ins, "costs": ""}
+        if stand_ins or index.guessed_from(word):
+            data["costs"] = b64encode((-STEPS * index.evidence(word, predicted)).astype("<u2")).decode()
+        edition.write_data(f"words/{word}", data)
+    lexicon = {
+        "words": index.words,
+        "counts": [len(index.having(word)) for word in range(len(index.words))],
+        "phrases": list(index.phrases.items()),
+        "stopWords": sorted(STOP_WORDS),
+        "plain": PLAIN,
+        "suggested": SUGGESTED,
+        "worded": "".join(np.where(corpus.word_counts > 0, "1", "0")),
+        "leftOut": LEFT_OUT,
+        "steps": STEPS,
+        "highestCost": round(-STEPS * np.log(FLOOR)),
+    }
+    edition.write_data("lexicon", lexicon)
+    blocks = (np.array([p[i : i + 2000] for p in predicted.values()]).T for i in range(0, len(corpus), 2000))
+    return vstack(list(map(best_guesses, blocks)), format="csr")
+
+
+def _details(
+    model: Model, corpus: Corpus, guesses: csr_array, similar: np.ndarray, originals: Iterator[str | None]
+) -> Iterator[dict[str, Any]]:
+    """What the page says of each picture when it is open."""
+
+    def worded(words: np.ndarray, chances: np.ndarray) -> list[tuple[str, float]]:
+        return [(model.vocabulary_[w], round(float(p), 3)) for w, p in zip(words, chances, strict=True)]
+
+    picture = 0
+    for block in model.in_blocks(corpus):
+        regions = model.predict_regions(block)
+        named = worded(regions.argmax(axis=1), regions.max(axis=1))
+        for start, stop in zip(block.blob_offsets[:-1], block.blob_offsets[1:], strict=True):
+            keywords, row = corpus.words_of(picture), slice(*guesses.indptr[picture : picture + 2])
+            best = sorted(worded(guesses.indices[row], guesses.data[row]), key=lambda guess: -guess[1])
+            yield {
+                "keywords": keywords,
+                "guesses": [guess for guess in best if guess[0] not in keywords and guess[1] >= 0.01],
+                "regions": named[start:stop],
+                "similar": similar[picture].tolist(),
+                "original": next(originals),
+            }
+            picture += 1
+
+
+def _originals(pictures: Sequence[Picture], folder: Path) -> Iterator[str | None]:
+    """Addresses as seen from the page, which hold when both are moved together."""
+
+    @cache
+    def way_to(parent: Path) -> str:
+        try:
+            return quote(os.fsencode(Path(os.path.relpath(parent.resolve(), folder.resolve())).as_posix()))
+        except ValueError:  # on another drive
+            return parent.resolve().as_uri()
+
+    for file in (picture.file for picture in pictures):
+        yield f"{way_to(file.parent)}/{quote(os.fsencode(file.name))}" if file else None
+
+
+def _theme_data(theme: Theme, start: int, sizes: np.ndarray) -> dict[str, Any]:
+    """Its pictures are `count` of the catalogue's `order`, from `start`."""
+    starts = start + np.cumsum([0, *(len(narrower.pictures) for narrower in theme.themes)])
+    upright = sizes[theme.pictures, 1] > sizes[theme.pictures, 0]
+    mostly = bool(upright.mean() > 0.5)
+    # A cover shows its range: a typical picture of each large theme below it, all the same way up.
+    parts = enumerate(theme.themes or [theme])
+    ranks = {picture: (rank, i) for i, part in parts for rank, picture in enumerate(part.pictures)}
+    covers = sorted(np.array(theme.pictures)[upright == mostly].tolist(), key=ranks.__getitem__)
+    return {
+        "words": theme.words,
+        "start": start,
+        "count": len(theme.pictures),
+        "upright": mostly,
+        "covers": covers[: 3 if mostly else 4],
+        "themes": [_theme_data(t, int(s), sizes) for t, s in zip(theme.themes, starts, strict=False)],
+    }

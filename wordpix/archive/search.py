@@ -1,73 +1,146 @@
-"""Pictures ranked for a text."""
+"""Pictures ranked for a text. `page/search.js` ranks in the same way, from the same evidence."""
 
-import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from wordpix.archive.annotator import names_of
+from wordpix.archive.query import SUGGESTED, Query, named_files, near_words, phrase_table, read_query
+from wordpix.archive.thesaurus import stand_ins
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.models.base import Model
 
 FLOOR = 1e-6  # so that one improbable word does not erase the evidence for the others
+STEPS = 4096  # evidence is a whole number of 1/STEPS, so that the page's sums are exactly the command's
+# Both were chosen on a validation part of Corel5k's training pictures: see docs/browsing.md.
+LEFT_OUT = 0.3  # what a guess is worth for a picture that was given keywords, but not this one
+STAND_IN = 0.03  # what a related keyword adds
+
+
+class Index:
+    """The words that can be searched for: the model's, the corpus's, then those that have stand-ins."""
+
+    def __init__(self, model: Model, corpus: Corpus) -> None:
+        self.model, self.corpus = model, corpus
+        self.keywords = model.vocabulary_ + tuple(sorted(set(corpus.vocabulary) - set(model.vocabulary_)))
+        known, further = phrase_table(self.keywords), []
+        self.stand_ins: dict[int, list[int]] = {}
+        for word, others in stand_ins().items():
+            if related := sorted({position for other in others for position in known.get(other, ())}):
+                for position in known.get(word) or [len(self.keywords) + len(further)]:
+                    self.stand_ins[position] = related
+                further += [] if word in known else [word]
+        self.words = self.keywords + tuple(further)
+        self.phrases = phrase_table(self.words) | known
+        self._owners = keyword_matrix(corpus.with_vocabulary(self.words)).tocsc()
+        self._worth = np.where(corpus.word_counts > 0, LEFT_OUT, 1.0)
+
+    def having(self, word: int) -> np.ndarray:
+        """The pictures that have it as a keyword."""
+        return self._owners.indices[self._owners.indptr[word] : self._owners.indptr[word + 1]]
+
+    def guessed_from(self, word: int) -> list[int]:
+        """The model's words whose probabilities `evidence` needs."""
+        learnt = len(self.model.vocabulary_)
+        return [word] if word < learnt else [w for w in self.stand_ins.get(word, ()) if w < learnt]
+
+    def predict(self, words: Sequence[int]) -> dict[int, np.ndarray]:
+        """What `evidence` needs for these words, without holding the probabilities of any others."""
+        columns = sorted({column for word in words for column in self.guessed_from(word)})
+        table, stop = np.empty((len(columns), len(self.corpus)), np.float32), 0
+        for block in self.model.in_blocks(self.corpus) if columns else ():
+            table[:, stop : (stop := stop + len(block))] = self.model.predict_words(block)[:, columns].T
+        return dict(zip(columns, table, strict=True))
+
+    def evidence(self, word: int, predicted: Mapping[int, np.ndarray]) -> np.ndarray:
+        """(pictures,) the log of the belief that each shows the word: 0 for those with the keyword alone."""
+        guess, related = np.zeros((2, len(self.corpus)))
+        for column in self.guessed_from(word):
+            table = guess if column == word else related
+            np.maximum(table, predicted[column], out=table)
+        for other in self.stand_ins.get(word, ()):
+            related[self.having(other)] = 1
+        belief = self._worth * (guess + STAND_IN * related * (1 - guess))
+        steps = np.minimum(np.rint(STEPS * np.log(np.maximum(belief, FLOOR))), -1)
+        steps[self.having(word)] = 0
+        return (steps / STEPS).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Found:
+    ranked: list[tuple[str, float]]  # names and scores, best first
+    query: Query
+    unknown: str  # a message about the words that were not understood, or ""
+    counts: str  # a message about how many of the pictures are no guesses
+
+
+def find(model: Model, corpus: Corpus, text: str) -> Found:
+    """Every picture, if `text` has a known word, and otherwise the files that it names."""
+    index, names = Index(model, corpus), names_of(corpus)
+    query = read_query(text, index.phrases)
+    named = named_files(text, names, partly=bool(query.unknown))
+    unknown = "" if named else _unknown_words(query, index.words)
+    if not query.terms and not named:
+        common = ", ".join(index.words[i] for i in np.argsort(-model.prior_, kind="stable")[:8])
+        reason = unknown or f"{text!r} has no word to search for"
+        raise InputError(f"nothing found: {reason}. Known words include {common}")
+    ranked, counts = dict.fromkeys(named, 1.0), [f"files of that name: {len(named)}"] if named else []
+    if query.terms:
+        predicted = index.predict([word for term in query.terms for word in term])
+        columns = [np.max([index.evidence(word, predicted) for word in term], axis=0) for term in query.terms]
+        scores = query_scores(np.column_stack(columns), range(len(columns)))
+        sure = dict.fromkeys(np.flatnonzero(scores == 1).tolist(), 1.0)
+        ranked = ranked if query.unknown else sure | ranked
+        for picture in np.argsort(-scores, kind="stable").tolist():
+            ranked.setdefault(picture, float(scores[picture]))
+        asked = " and ".join(index.words[term[0]] for term in query.terms)
+        counts.append(f"pictures with {asked} as keywords: {len(sure)}; a score below 1 is a guess")
+    return Found([(names[i], score) for i, score in ranked.items()], query, unknown, "; ".join(counts))
+
+
+def search(model: Model, corpus: Corpus, text: str) -> tuple[list[tuple[str, float]], list[str]]:
+    """The names and scores that `find` gives, and the words of `text` that went unused, stop words too."""
+    found = find(model, corpus, text)
+    return found.ranked, found.query.unused
 
 
 def word_evidence(model: Model, corpus: Corpus) -> tuple[tuple[str, ...], np.ndarray]:
-    """The model's words and the corpus's, and log p(word | picture), in which own keywords are certain."""
-    words = model.vocabulary_ + tuple(sorted(set(corpus.vocabulary) - set(model.vocabulary_)))
-    belief = np.zeros((len(corpus), len(words)), np.float32)
-    belief[:, : len(model.vocabulary_)] = model.predict_words(corpus)
-    belief[corpus.with_vocabulary(words).word_matrix()] = 1
-    return words, np.log(np.maximum(belief, FLOOR))
+    """The model's words and the corpus's, and (pictures, words) `Index.evidence` for them all."""
+    index = Index(model, corpus)
+    predicted = index.predict(words := range(len(index.keywords)))
+    return index.keywords, np.column_stack([index.evidence(word, predicted) for word in words])
 
 
 def query_scores(evidence: np.ndarray, query: Sequence[int]) -> np.ndarray:
-    """(pictures,) the geometric mean of the query words' probabilities."""
+    """(pictures,) the geometric mean of the beliefs in the query's words."""
     return np.exp(evidence[:, list(query)].mean(axis=1, dtype=np.float64))
 
 
 def parse_query(text: str, words: Sequence[str]) -> tuple[list[int], list[str]]:
-    """The positions in `words` of those in `text`, longest phrases first, and the rest of the text."""
-    phrases = query_phrases(words)
-    tokens, known, unknown = _tokens(text), [], []
-    longest = max(map(len, map(str.split, phrases)), default=1)
-    while tokens:
-        length = next((n for n in range(longest, 1, -1) if " ".join(tokens[:n]) in phrases), 1)
-        phrase, tokens = " ".join(tokens[:length]), tokens[length:]
-        if phrase in phrases:
-            known.append(phrases[phrase])
-        elif phrase.isalnum():
-            unknown.append(phrase)
-    return list(dict.fromkeys(known)), list(dict.fromkeys(unknown))
+    """The positions in `words` of those in `text`, and the rest of the text."""
+    query = read_query(text, phrase_table(words))
+    return [term[0] for term in query.terms], query.unused
 
 
 def query_phrases(words: Sequence[str]) -> dict[str, int]:
-    """Each word's position, under its own spelling and its regular English plural or singular."""
-    exact = {" ".join(_tokens(word)): i for i, word in enumerate(words)}
-    inflected = {
-        form: i
-        for phrase, i in exact.items()
-        if len(phrase) > 2
-        for form in (
-            re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|ch|sh)$", r"\1e", phrase)) + "s",
-            re.sub(r"(?<=\w\w[^s])s$", "", re.sub(r"(ss|x|ch|sh)es$", r"\1", re.sub(r"ies$", "y", phrase))),
-        )
-    }
-    return inflected | exact
+    """The position of the nearest word for each phrase that is understood."""
+    return {phrase: term[0] for phrase, term in phrase_table(words).items()}
 
 
-def search(model: Model, corpus: Corpus, text: str) -> tuple[list[tuple[str, float]], list[str]]:
-    """Every picture's name and score, best first, and the words of `text` that are unknown."""
-    words, evidence = word_evidence(model, corpus)
-    query, unknown = parse_query(text, words)
-    if not query:
-        common = ", ".join(words[i] for i in np.argsort(-model.prior_, kind="stable")[:8])
-        raise InputError(f"unknown words: {', '.join(unknown) or repr(text)}. Known words include {common}")
-    scores, names = query_scores(evidence, query), names_of(corpus)
-    return [(names[i], float(scores[i])) for i in np.argsort(-scores, kind="stable")], unknown
+def keyword_matrix(corpus: Corpus) -> csr_array:
+    """`corpus.word_matrix()`, sparse."""
+    ones = np.ones(len(corpus.words), np.float32)
+    return csr_array(
+        (ones, corpus.words, corpus.word_offsets), (len(corpus), len(corpus.vocabulary)), copy=True
+    )
 
 
-def _tokens(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+|[^\w\s-]", unicodedata.normalize("NFC", text.lower()).replace("’", "'"))
+def _unknown_words(query: Query, words: Sequence[str]) -> str:
+    listed = []
+    for word in query.unknown:
+        near = near_words(word, words) if len(query.unknown) <= SUGGESTED else []
+        listed.append(f"{word} (did you mean {' or '.join(near)}?)" if near else word)
+    return f"unknown words: {', '.join(listed)}" if listed else ""

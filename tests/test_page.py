@@ -1,0 +1,215 @@
+"""The browsing page in Chromium, on a desktop and on a phone."""
+
+import csv
+import os
+import re
+import shutil
+from itertools import combinations
+from urllib.parse import quote, unquote, urlsplit
+
+import pytest
+from commands import AWKWARD, run
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from wordpix.archive.annotator import Annotator
+from wordpix.archive.query import near_words
+from wordpix.archive.search import Index, find
+from wordpix.readers.folder import read_folder
+
+SCREENS = {
+    "desktop": {"viewport": {"width": 1280, "height": 600}},
+    "phone": {"viewport": {"width": 360, "height": 600}, "is_mobile": True, "has_touch": True},
+}
+PORTRAIT = "Été #1 & 50%.jpg"
+on_both = pytest.mark.parametrize("page", SCREENS, indirect=True)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on PATH")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture(scope="module")
+def home(model, scenes, tmp_path_factory):
+    """With `photos`, their `keywords.csv` and their `site`: more pictures than one data file holds."""
+    home = tmp_path_factory.mktemp("a #page")
+    shutil.copytree(scenes, photos := home / "photos")
+    with (scenes.parent / "awkward.csv").open() as file:
+        table = list(csv.reader(file))
+    for number, (name, _) in enumerate(table[1:25]):
+        Image.open(photos / name).transpose(Image.FLIP_LEFT_RIGHT).save(photos / f"IMG_{number}.jpg")
+    Image.open(photos / table[1][0]).resize((400, 600)).save(photos / PORTRAIT)
+    table += [[PORTRAIT, "lighthouse;Rhône;goose"], ["IMG_1.jpg", "lighthouses;Straße;water;ガス"]]
+    with (home / "keywords.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(table)
+    run("browse", model, photos, "--keywords", home / "keywords.csv", "-o", home / "site")
+    return home
+
+
+@pytest.fixture
+def page(browser, home, request):
+    with browser.new_context(**SCREENS[getattr(request, "param", "desktop")], offline=True) as context:
+        page, faults = context.new_page(), []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda asked: asked.url.startswith(("file:", "data:")) or faults.append(asked.url))
+        page.goto((home / "site" / "index.html").as_uri())
+        page.wait_for_selector(".card")
+        yield page
+        assert not faults
+
+
+def ask(page, text):
+    page.fill("#text", text)
+    page.press("#text", "Enter")
+    page.wait_for_function("text => view.key === address({search: text})", arg=text)
+
+
+def names(page, within="main"):
+    return page.eval_on_selector_all(f"{within} .tile img", "images => images.map(image => image.alt)")
+
+
+def boxes(page, selector):
+    return page.eval_on_selector_all(
+        selector, "all => all.map(node => node.getBoundingClientRect().toJSON())"
+    )
+
+
+def overflow(page):
+    return page.evaluate("(e => [e.scrollWidth - e.clientWidth, e.scrollHeight - e.clientHeight])($('html'))")
+
+
+@on_both
+def test_themes_fit_a_screen_and_lead_down_and_back(page, home):
+    counts = list(map(int, page.locator(".count").all_inner_texts()))
+    assert sum(counts) == 105 and max(overflow(page)) <= 0
+    assert page.evaluate("[...requested.keys()]") == ["themes"]
+    words = page.locator(".card .words").first.text_content()
+    page.locator(".card").first.dblclick()
+    expect(page.locator("h1")).to_have_text(words)
+    assert len(names(page)) == counts[0] and "picture" not in urlsplit(page.url).fragment
+    page.reload()
+    expect(page.locator("h1")).to_have_text(words)
+    page.click("nav a")
+    expect(page.locator("h1")).to_have_text("All pictures")
+    page.go_back()
+    expect(page.locator("h1")).to_have_text(words)
+    for fragment, heading in {"theme=99": "No such theme", "picture=gone.jpg": "No such picture"}.items():
+        page.evaluate("hash => location.hash = hash", fragment)
+        expect(page.locator("h1")).to_have_text(heading)
+
+
+@on_both
+def test_the_scroll_position_outlives_a_picture_a_reload_and_back(page):
+    ask(page, ".jpg")
+    page.evaluate("$('.more').scrollIntoView()")
+    expect(page.locator("main .tile")).to_have_count(105)
+    (tile := page.locator("main .tile").nth(85)).scroll_into_view_if_needed()
+    scroll = page.evaluate("scrollY")
+    assert scroll > 600 and overflow(page)[0] <= 0
+    tile.dblclick()
+    expect(page.locator("#place")).to_have_text("86 / 105")
+    page.mouse.move(100, 200)
+    page.mouse.wheel(0, 3000)
+    page.locator("dialog .tile").first.click()
+    page.go_back()
+    expect(page.locator("#place")).to_have_text("86 / 105")
+    assert page.evaluate("scrollY") == scroll
+    page.click("#close")
+    expect(tile).to_be_focused()
+    assert page.evaluate("scrollY") == scroll
+    page.reload()
+    page.wait_for_function("scroll => scrollY === scroll", arg=scroll)
+    page.evaluate("$('#home').click()")
+    page.wait_for_selector(".card")
+    page.go_back()
+    page.wait_for_function("scroll => scrollY === scroll", arg=scroll)
+
+
+@on_both
+def test_an_open_picture_leads_on(page, home):
+    ask(page, "lighthouse")
+    expect(page.locator("main h2")).to_have_text(["2 pictures have the keyword lighthouse or lighthouses"])
+    assert names(page) == ["IMG_1.jpg", PORTRAIT]
+    box = boxes(page, "main .tile img")[1]
+    assert box["width"] / box["height"] == pytest.approx(2 / 3, abs=0.01)
+    page.locator("main .tile").first.click()
+    earlier = page.wait_for_selector(".frame img")
+    page.click("#next")
+    expect(page.locator("#name")).to_have_text(PORTRAIT)
+    assert not earlier.evaluate("image => image.isConnected")
+    page.click("#outlines")
+    page.reload()
+    expect(page.locator(".label").first).to_be_visible()
+    page.wait_for_function("$('.frame img').naturalHeight === 600 && $('.label').style.translate")
+    labels, (frame,) = boxes(page, ".label:visible"), boxes(page, ".frame")
+    assert len(labels) > 4 and frame["width"] / frame["height"] == pytest.approx(2 / 3, abs=0.01)
+    for a, b in combinations(labels, 2):
+        assert (
+            max(
+                a["left"] - b["right"], b["left"] - a["right"], a["top"] - b["bottom"], b["top"] - a["bottom"]
+            )
+            > 0
+        )
+    guesses = page.locator(".label, dialog .guess").all_text_contents()
+    assert all(re.fullmatch(r".+\? <?\d+%", text) for text in guesses)
+    page.click("#outlines")
+    expect(page.locator(".regions")).to_be_hidden()
+    original = page.evaluate("$('#original').href")
+    assert unquote(urlsplit(original).path) == str(home / "photos" / PORTRAIT)
+    assert len(set(names(page, "dialog")) - {PORTRAIT}) == 8
+    page.locator(".trail a").last.click()
+    expect(page.locator("main").get_by_alt_text(PORTRAIT)).to_be_attached()
+    page.go_back()
+    page.get_by_role("link", name="goose", exact=True).click()
+    expect(page.locator("main h2").first).to_have_text("1 picture has the keyword goose")
+
+
+def test_the_keyboard_is_enough(page):
+    for key in ("Tab", "Tab", "Tab", "ArrowRight", "ArrowLeft", "ArrowDown"):
+        page.keyboard.press(key)
+    expect(page.locator(".card").nth(3)).to_be_focused()
+    expect(page.locator(":focus")).to_have_css("outline-style", "solid")
+    page.keyboard.press("/")
+    page.keyboard.type("sea")
+    page.wait_for_selector(".tile")
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#name")).to_have_text(names(page)[0])
+    for key in ("ArrowLeft", "ArrowRight", "ArrowRight", "o"):
+        page.keyboard.press(key)
+    expect(page.locator("#name")).to_have_text(names(page)[2])
+    expect(page.locator(".regions")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator("main .tile").nth(2)).to_be_focused()
+    page.go_back()
+    expect(page.locator("h1")).to_have_text("All pictures")
+
+
+def test_the_page_searches_as_the_command_does(page, home, model):
+    annotator = Annotator.load(model)
+    corpus = annotator.read(read_folder(home / "photos", home / "keywords.csv").pictures)
+    paragraph = "A ship's crew saw clouds over the mountains, and a forest by the sea in Narnia."
+    texts = ["sea", "Boats on the SEA", "Sea in the =1+1", AWKWARD["building"], paragraph, "ocean"]
+    for text in [*texts, "rhone geese", "STRASSE ガス", "img_1", "ete #1", "boats constructor"]:
+        found = find(annotator.model, corpus, text)
+        ask(page, text)
+        shown = names(page)
+        assert shown and shown == [name for name, _ in found.ranked[: len(shown)]], text
+        assert len(names(page, ".gallery:not(.guesses)")) == sum(score == 1 for _, score in found.ranked)
+        assert "".join(page.locator("#unknown").all_text_contents()).lower() == found.unknown
+        assert not page.locator("b").count()
+    words, typed = (
+        Index(annotator.model, corpus).words,
+        ["lihgthuose", "baot", "moun", "rhine", "se", "xyzzy"],
+    )
+    near = page.evaluate("typed => typed.map(word => Search.instance.nearWords(word))", typed)
+    assert near == [near_words(word, words) for word in typed]
+    page.goto(page.url.partition("#")[0] + "#search=" + quote("the gooze"))
+    expect(page.locator("h1")).to_have_text("Nothing found for “the gooze”")
+    page.click("#unknown a")
+    expect(page.locator("main h2").first).to_have_text("1 picture has the keyword goose")

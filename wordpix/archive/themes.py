@@ -1,0 +1,153 @@
+"""A collection as a tree of themes, broad above and narrow below, and each picture's nearest neighbours.
+
+The tree is that of the paper's section 3.1, grown a level at a time. A theme's pictures are fitted with
+`binary-I-2` as a root, which emits the blobs and words that they share, over a leaf for each narrower theme.
+When all levels are fitted at once, EM leaves the upper ones near their start, with horses among the corals.
+"""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array, vstack
+from scipy.special import rel_entr
+
+from wordpix.archive.search import keyword_matrix
+from wordpix.corpus import Corpus
+from wordpix.models.base import Model
+from wordpix.models.hierarchical import Hierarchical
+
+BRANCHES = 12  # the most themes under one: they fit a screen
+LEAF = 96  # pictures, up to which a theme is not divided
+SIMILAR = 8
+_GUESSES = 6  # words a picture
+_LENT = 3  # of those, which stand for the keywords of a picture that has none
+_TOP_SAMPLE, _SAMPLE = 5000, 800  # pictures that a fit sees
+_BLOB_POWER = 0.05  # untempered, eight blobs of forty features drown a picture's three words
+_NAMES = 4
+_REACH = 1500  # similar pictures are sought this far to either side, in the order of the tree
+
+
+@dataclass(frozen=True)
+class Theme:
+    words: list[str]  # those that set it apart from the theme above, the most telling first
+    pictures: list[int]  # positions in the corpus, typical first
+    themes: list["Theme"] = field(default_factory=list)  # which share out its pictures, largest first
+
+    def in_order(self) -> list[int]:
+        """Its pictures, one narrowest theme after another."""
+        return [picture for theme in self.themes for picture in theme.in_order()] or self.pictures
+
+
+class Arrangement:
+    """`guesses` is (pictures, the model's words), with the probabilities of each picture's best few."""
+
+    def __init__(self, model: Model, corpus: Corpus, guesses: csr_array) -> None:
+        common = sorted(set(corpus.common_words(2)) - set(model.vocabulary_))
+        corpus = corpus.with_vocabulary(model.vocabulary_ + tuple(common))
+        guesses = csr_array(
+            (guesses.data, guesses.indices, guesses.indptr), (len(corpus), len(corpus.vocabulary))
+        )
+        own = keyword_matrix(corpus)
+        self._words = csr_array(own + diags_array((corpus.word_counts == 0) * 1.0) @ _best(guesses, _LENT))
+        self._corpus = replace(
+            corpus,
+            words=self._words.indices.astype(np.int64),
+            word_offsets=self._words.indptr.astype(np.int64),
+        )
+        rarity = np.log((len(corpus) + 1) / (self._words.sum(axis=0) + 1)) + 1
+        meanings = (own + guesses.sqrt()) @ diags_array(rarity)
+        self._meanings = csr_array(
+            diags_array(meanings.power(2).sum(axis=1) ** -0.5) @ meanings, dtype=np.float32
+        )
+        self._looks = _looks(corpus)
+        self.root = self._theme(np.arange(len(corpus)), [], top=True)
+
+    def similar(self) -> np.ndarray:
+        """(pictures, up to SIMILAR) the pictures that are nearest in words and looks, nearest first."""
+        order = np.array(self.root.in_order())
+        found = np.empty((len(order), count := min(SIMILAR, len(order) - 1)), np.int64)
+        for start in range(0, len(order) if count else 0, 500):
+            rows, near = order[start : start + 500], order[max(0, start - _REACH) : start + 500 + _REACH]
+            likeness = (self._meanings[rows] @ self._meanings[near].T).toarray()
+            likeness += self._looks[rows] @ self._looks[near].T / 2
+            likeness[rows[:, None] == near] = -np.inf
+            best = np.argpartition(-likeness, count - 1)[:, :count]
+            found[rows] = near[
+                np.take_along_axis(best, np.argsort(-np.take_along_axis(likeness, best, 1)), 1)
+            ]
+        return found
+
+    def _theme(self, pictures: np.ndarray, words: list[str], top: bool = False) -> Theme:
+        meanings, looks = self._meanings[pictures], self._looks[pictures]
+        typical = meanings @ meanings.mean(axis=0) + looks @ looks.mean(axis=0) / 2
+        theme = Theme(words, pictures[np.argsort(-typical, kind="stable")].tolist())
+        branches = min(BRANCHES, round((len(pictures) / 4) ** 0.5))
+        if branches > 1 and (top or len(pictures) > LEAF):
+            chosen = _divide(self._corpus.take(pictures), branches, top)
+            parts = sorted(
+                (pictures[chosen == branch] for branch in np.unique(chosen)), key=len, reverse=True
+            )
+            if len(parts) > 1:
+                above = self._words[pictures].mean(axis=0)
+                theme.themes.extend(self._theme(part, self._telling(part, above)) for part in parts)
+        return theme
+
+    def _telling(self, pictures: np.ndarray, above: np.ndarray) -> list[str]:
+        """Words that are frequent here, and more so than above."""
+        here = self._words[pictures].mean(axis=0)
+        telling = rel_entr(here, above)
+        telling = telling if telling.max() > 1e-9 else here
+        best = np.argsort(-telling, kind="stable")[:_NAMES]
+        return [self._corpus.vocabulary[word] for word in best if telling[word] > telling.max() / 8]
+
+
+def find_themes(model: Model, corpus: Corpus) -> Theme:
+    """The tree that `wordpix browse` shows. Its root holds every picture, and has no words."""
+    predicted = (model.predict_words(block) for block in model.in_blocks(corpus))
+    return Arrangement(model, corpus, vstack([best_guesses(p) for p in predicted], format="csr")).root
+
+
+def best_guesses(predicted: np.ndarray) -> csr_array:
+    """(pictures, words) probabilities, of which each picture keeps its best few."""
+    count = min(_GUESSES, predicted.shape[1])
+    best = np.argpartition(-predicted, count - 1)[:, :count]
+    values = np.take_along_axis(predicted, best, axis=1).ravel()
+    return csr_array((values, best.ravel(), count * np.arange(len(best) + 1)), predicted.shape)
+
+
+def _best(guesses: csr_array, count: int) -> csr_array:
+    """Ones at each picture's `count` best guesses."""
+    values = guesses.data.reshape(guesses.shape[0], -1)
+    kept = np.argsort(np.argsort(-values, kind="stable")) < count
+    return csr_array((kept.ravel() * 1.0, guesses.indices, guesses.indptr), guesses.shape)
+
+
+def _divide(corpus: Corpus, branches: int, top: bool) -> np.ndarray:
+    """(pictures,) the cluster with the greatest p(c | B, W), by equation 1."""
+    seen = np.random.default_rng(0).permutation(len(corpus))[: _TOP_SAMPLE if top else _SAMPLE]
+    frequencies = corpus.take(seen).word_frequencies()
+    corpus = corpus.with_vocabulary(corpus.vocabulary[word] for word in np.flatnonzero(frequencies))
+    settings = {"levels": 2, "branching": branches, "fit_power": _BLOB_POWER, "predict_power": _BLOB_POWER}
+    if not corpus.has_tokens and corpus.blobs.shape[1] > 64:  # deep features
+        settings["components"] = 40
+    # Everyone sees the top level, so it is the best of several starts.
+    trees = [
+        Hierarchical("binary-I-2", **settings, seed=seed, start_subsets=5 if top else 2).fit(
+            corpus.take(seen)
+        )
+        for seed in range(4 if top else 1)
+    ]
+    tree = max(trees, key=lambda tree: tree.history_[-1])
+    words = np.einsum("wlc,lc->wc", tree.word_table_[:, tree.paths_], tree.level_weights_)
+    exponents = corpus.word_counts[seen].max() / np.maximum(corpus.word_counts, 1)
+    from_words = exponents[:, None] * (keyword_matrix(corpus) @ np.log(words))
+    return np.argmax(np.log(tree.predict_clusters(corpus) + 1e-300) + from_words, axis=1)
+
+
+def _looks(corpus: Corpus) -> np.ndarray:
+    """(pictures, any) of length 1: how each differs from the mean picture."""
+    looks = corpus.picture_features
+    if looks is None:
+        looks = np.zeros((len(corpus), 1)) if corpus.has_tokens else corpus.mean_over_blobs(corpus.blobs)
+    looks = (looks - looks.mean(axis=0)) / (looks.std(axis=0) + 1e-6)
+    return (looks / (np.linalg.norm(looks, axis=1, keepdims=True) + 1e-6)).astype(np.float32)
