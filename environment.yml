@@ -40,4 +40,5 @@ dependencies:
   - typer
   - pip
   - pip:
+      - playwright  # conda-forge's package of this name is not the Python one
       - --editable .[dev]
