@@ -96,7 +96,7 @@ def test_the_files_names_give_the_split_of_one_folder_and_absent_pictures_are_co
 def test_ids_and_names_hold_within_one_file(tmp_path):
     for folder, shapes in (("train", [SQUARE]), ("valid", [[], SQUARE])):
         (tmp_path / folder).mkdir()
-        one_picture(tmp_path / folder, *shapes, name="C:\\export\\a.png")
+        one_picture(tmp_path / folder, *shapes, name="C:\\export\\A.PNG ")
     album = opened({"reader": "coco", "path": str(tmp_path), "annotations": ["train/a.json", "valid/a.json"]})
     assert [(p.name, p.part, album.mask_words[p.load_mask()[2, 2] - 1]) for p in album.pictures] == [
         ("train/a.png", "train", "polar bear"),

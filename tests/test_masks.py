@@ -76,6 +76,7 @@ def named(definition):
         ),
         (stripes([0, 90, 1]), "sky 90 90 90\nsea 1 1 1\n"),
         (stripes([BLACK, RED, GREEN]), "5,sky,128,0,0\n6,sea,0,128,0\n"),
+        (stripes([BLACK, RED, GREEN]), "sky,128.0,0.0,0.0\nsea,0.0,128.0,0.0\n"),
         (stripes([0, 5, 6]), "5 128 0 0 sky\n6 0 128 0 sea\n"),
     ],
 )
@@ -119,6 +120,9 @@ def test_the_block_may_state_the_classes(tmp_path, mask, block, words):
         (stripes([0, 1]), "sky\n\nsea", "line 2"),
         (stripes([0, 1]), "sky\nSky", "line 2"),
         (stripes([0, 1]), "background\n", "names no class"),
+        (stripes([0, 1]), "name,b,g,r\nsky,0,0,128", "order red, green, blue"),
+        (stripes([0, 1]), "sky,0,0,128,checked\nsea,0,9,9,checked", "line 1: expected a word with at most"),
+        (stripes([0, 1]), "sky,n/a,0,128\nsea,0,9,9", "line 1: expected a word with at most"),
         (stripes([0, 1]), None, "words.txt is missing"),
     ],
 )

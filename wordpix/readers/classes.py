@@ -16,7 +16,9 @@ _NO_WORD = re.compile(r"[\W_]*(back ?ground|bg|void|ignored?|unlabell?ed)[\W_]*"
 _MARKS = " \t,;:=|\"'()[]"
 _GAP = f"[{re.escape(_MARKS)}]"
 _RGB = rf"(\d{{1,3}}){_GAP}+(\d{{1,3}}){_GAP}+(\d{{1,3}})"
-_COLOUR = re.compile(rf"(?<={_GAP}){_RGB}(?={_GAP}*$)|(?<![\w.-]){_RGB}(?={_GAP}+[^\W\d])")
+# At the end of a line, or before its word.
+_COLOUR = re.compile(rf"(?<={_GAP}){_RGB}(?={_GAP}*$)|(?<![\w.-]){_RGB}(?={_GAP}+[^\W\d][^,;\t]*{_GAP}*$)")
+_CELLS = re.compile(r"\d\s*[,;|\t]|[,;|\t]\s*\d|[,;|\t]{2}")
 
 
 class Classes(NamedTuple):
@@ -86,7 +88,7 @@ def parse_classes(texts: Sequence[str], source: str, void: Sequence[int] = ()) -
 
 def _parse(number: int, text: str) -> _Line:
     rest = re.sub(r"#([0-9a-fA-F]{6})\b", lambda code: " {} {} {} ".format(*bytes.fromhex(code[1])), text)
-    colour = None
+    colour, rest = None, re.sub(r"(?<=\d)\.0+\b", "", rest)
     if found := _COLOUR.search(rest):
         red, green, blue = map(int, filter(None, found.groups()))
         colour, rest = (red, green, blue), rest[: found.start()] + rest[found.end() :]
@@ -95,14 +97,15 @@ def _parse(number: int, text: str) -> _Line:
     value_last = re.fullmatch(rf"(?P<word>.+?)[\"' ]*[,;:=|\t]{_GAP}*(?P<value>-?\d+)", rest)
     if found := value_first or value_last:
         return _Line(number, text, found["word"], int(found["value"]), colour)
-    return _Line(number, text, rest, None, colour)
+    return _Line(number, text, rest if colour else text.strip(_MARKS.removesuffix("()[]")), None, colour)
 
 
 def _stated(lines: list[_Line], source: str) -> list[_Line]:
     """Lines with a value or a colour each, below any headings. Several may share a word."""
     lines = [line for line in lines if line.word or line.stated]
     while lines[0].heading:
-        lines.pop(0)
+        if re.search(r"\b(b|blue)\W+(g|green)\b|\b(g|green)\W+(r|red)\b", lines.pop(0).word.lower()):
+            raise InputError(f"{source}: put the colour's columns in the order red, green, blue")
     for i, line in enumerate(lines):
         if not line.stated:
             raise InputError(
@@ -135,6 +138,11 @@ def _in_order(lines: list[_Line], source: str) -> list[_Line]:
 
 
 def _word(text: str, line: _Line, source: str) -> str:
+    if _CELLS.search(text):
+        raise InputError(
+            f"{source}, line {line.number}: expected a word with at most a value and a colour, as in "
+            f"`1 sky 0 0 255`, not {line.text[:60]!r}"
+        )
     if len(words := clean_keywords([text])) != 1:
         raise InputError(f"{source}, line {line.number}: give each label one word of its own")
     return words[0]

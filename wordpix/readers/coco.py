@@ -4,12 +4,11 @@ import json
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from glob import glob
 from importlib.util import find_spec
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from wordpix.readers.captions import tagged_words
 from wordpix.readers.definition import WordKind
 from wordpix.readers.keyword_table import clean_keywords
 from wordpix.readers.masks import laid_over, read_regions
-from wordpix.readers.splits import part_named
+from wordpix.readers.splits import part_named, path_key
 from wordpix.readers.text import read_text
 from wordpix.vision.album import Album, Picture, stamp_of
 from wordpix.vision.pictures import open_picture, read_picture
@@ -53,7 +52,7 @@ def read_coco(
     others = [*leave_out, *(file.with_suffix("") for file in annotations if "panoptic" in file.name)]
     files = defaultdict(list)
     for file in (folder / name for name in sorted(glob("**", root_dir=folder, recursive=True))):
-        files[file.name].append(file)
+        files[path_key(str(file))[-1]].append(file)
     for file in annotations:
         try:
             missing |= _read_notes(file, files, others, notes)
@@ -130,10 +129,11 @@ def _read_notes(
 
 def _find(name: str, files: dict[str, list[Path]], others: Sequence[Path], source: Path) -> Path | None:
     """Of files with this name, the one that fits the listed path best, and then the annotation file's."""
-    listed = PureWindowsPath(name).parts  # takes either slash
+    if not isinstance(name, str) or not (listed := path_key(name)):
+        raise InputError(f"{source} has an image with the file_name {name!r}")
 
     def fit(file: Path) -> tuple[int, bool, bool]:
-        shared = sum(file.parts[-n:] == listed[-n:] for n in range(1, len(listed) + 1))
+        shared = sum(path_key(str(file))[-n:] == listed[-n:] for n in range(1, len(listed) + 1))
         return shared, file.is_relative_to(source.parent), file.parent.name in source.stem
 
     found = [file for file in files.get(listed[-1], []) if not any(map(file.is_relative_to, others))]
@@ -145,7 +145,7 @@ def _find(name: str, files: dict[str, list[Path]], others: Sequence[Path], sourc
 def _panoptic_file(name: str, files: dict[str, list[Path]], notes: dict[Path, _Notes], source: Path) -> Path:
     if (usual := source.with_suffix("") / name).is_file():
         return usual
-    if len(found := [file for file in files.get(PureWindowsPath(name).name, []) if file not in notes]) != 1:
+    if len(found := [file for file in files.get(path_key(name)[-1], []) if file not in notes]) != 1:
         raise InputError(
             f"{usual} is missing: put the panoptic PNG files in the folder named as their JSON file"
         )
@@ -209,16 +209,19 @@ def _decoded(outline: Any, height: int, width: int) -> np.ndarray:
         if not (drawable := [points.ravel().tolist() for points in polygons if len(points) > 2]):
             return np.zeros((height, width), bool)
         coded = runs.merge(runs.frPyObjects(drawable, height, width))
-    elif list(outline["size"]) != [height, width]:
+    elif list(map(int, outline["size"])) != [height, width]:
         raise ValueError(
             f"its size is {outline['size']}, not the picture's height and width {[height, width]}"
         )
     else:
-        coded = runs.frPyObjects(outline, height, width) if isinstance(outline["counts"], list) else outline
+        coded = {"size": [height, width], "counts": outline["counts"]}
+        if isinstance(outline["counts"], list):
+            coded = runs.frPyObjects(coded, height, width)
         # Too few runs would leave pixels unset, unnoticed; too many are refused. So try one pixel fewer.
-        with suppress(ValueError):
-            runs.decode({"size": [height * width - 1, 1], "counts": coded["counts"]})
-            coded = None
-        if coded is None:
+        try:
+            runs.decode(coded | {"size": [height * width - 1, 1]})
+        except ValueError:
+            pass
+        else:
             raise ValueError("its run lengths add up to less than the picture")
     return runs.decode(coded).astype(bool)

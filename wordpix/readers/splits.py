@@ -6,7 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from wordpix.errors import InputError
 from wordpix.readers.text import read_text
@@ -99,14 +99,14 @@ def _in_list(album: Album, file: Path, encoding: str) -> list[Picture]:
     endings: dict[tuple[str, ...], list[Picture]] = {}
     for picture in album.pictures:
         for name in {picture.name, os.path.splitext(picture.name)[0]}:
-            for start in range(len(parts := _path(name))):
+            for start in range(len(parts := path_key(name))):
                 endings.setdefault(parts[start:], []).append(picture)
     found = []
     for number, line in enumerate(read_text(file, encoding).split("\n"), 1):
-        if not (parts := _path(line.strip(' \t",;'))):
+        if not (parts := path_key(line.strip(' \t",;'))):
             continue
         matches = next((endings[parts[i:]] for i in range(len(parts)) if parts[i:] in endings), [])
-        matches = [p for p in matches if len(_path(p.name)) == len(parts)] or matches
+        matches = [p for p in matches if len(path_key(p.name)) == len(parts)] or matches
         if len(matches) != 1:
             fault = (
                 f"could be {matches[0].name} or {matches[1].name}" if matches else "is none of the pictures"
@@ -116,5 +116,7 @@ def _in_list(album: Album, file: Path, encoding: str) -> list[Picture]:
     return found
 
 
-def _path(name: str) -> tuple[str, ...]:
-    return PureWindowsPath(unicodedata.normalize("NFC", name).lower()).parts
+def path_key(name: str) -> tuple[str, ...]:
+    """A path's parts, whatever its slashes, case and form of accents and spaces."""
+    parts = re.split(r"[\\/]", unicodedata.normalize("NFKC", name).lower().strip())
+    return tuple(part for part in parts if part not in ("", "."))
