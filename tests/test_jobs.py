@@ -55,3 +55,11 @@ def test_a_bad_cluster_address_is_named(monkeypatch):
     monkeypatch.setenv(CLUSTER, "nonsense://here")
     with pytest.raises(InputError, match="no Dask scheduler answers"):
         run_jobs(abs, [(1,)])
+
+
+def test_a_cluster_without_workers_is_named(monkeypatch):
+    monkeypatch.setattr("wordpix.jobs.PATIENCE", 2)
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as idle:
+        monkeypatch.setenv(CLUSTER, idle.scheduler_address)
+        with pytest.raises(InputError, match="has no workers.*dask worker"):
+            run_jobs(abs, [(1,)])

@@ -1,6 +1,8 @@
 """Independent jobs on every core or on a Dask cluster."""
 
 import os
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
@@ -13,6 +15,8 @@ from wordpix.errors import InputError
 
 Result = TypeVar("Result")
 CLUSTER = "WORDPIX_DASK"
+PATIENCE = 10  # seconds for a scheduler to answer, and to have a worker
+_AS_THEY_END = "generator_unordered"
 
 
 def run_jobs(
@@ -44,15 +48,35 @@ def _numbered(number: int, function: Callable[..., Result], job: tuple) -> tuple
 def _workers(jobs: int) -> Iterator[joblib.Parallel]:
     address = os.environ.get(CLUSTER)
     if not address:
-        yield joblib.Parallel(-1 if jobs > 1 else 1, return_as="generator_unordered", max_nbytes=None)
+        watch = {"initializer": _end_with, "initargs": (os.getpid(),)}
+        yield joblib.Parallel(-1 if jobs > 1 else 1, return_as=_AS_THEY_END, max_nbytes=None, **watch)
         return
     try:
         from distributed import Client
 
-        client = Client(address, timeout=10)
+        client = Client(address, timeout=PATIENCE)
     except ImportError:
         raise InputError(f"{CLUSTER} is set, but Dask is missing: pip install '.[dask]'") from None
     except (OSError, ValueError):
         raise InputError(f"no Dask scheduler answers at {CLUSTER}={address}") from None
-    with client, joblib.parallel_config("dask"):
-        yield joblib.Parallel(-1, return_as="generator_unordered")
+    with client, joblib.parallel_config("dask", wait_for_workers_timeout=PATIENCE):
+        try:
+            joblib.effective_n_jobs(-1)  # which wakes a cluster that scales on demand
+        except TimeoutError:
+            raise InputError(
+                f"the Dask scheduler at {CLUSTER}={address} has no workers: "
+                f"start some with `dask worker {address}`, or unset {CLUSTER}"
+            ) from None
+        yield joblib.Parallel(-1, return_as=_AS_THEY_END)
+
+
+def _end_with(parent: int) -> None:
+    """Workers would otherwise outlive a run that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if os.name == "posix":  # on Windows a launcher may stand between the two
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,9 +1,16 @@
 """Files that are written whole, carry a format version and cannot run code."""
 
 import json
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -13,18 +20,61 @@ import numpy as np
 
 from wordpix.errors import InputError
 
+# A draft is named after the machine and the process, so that a later run can tell when it was abandoned.
+_DRAFT = f".wordpix-draft-{zlib.crc32(os.fsencode(platform.node())):08x}-"
+_JANITOR = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
+
 
 @contextmanager
 def whole_file(path: str | Path) -> Iterator[Path]:
     """Yield a draft beside `path`, which replaces it only if the block succeeds."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid4().hex}{path.suffix}")
+    _sweep_once(path.parent.absolute())
+    draft = path.with_name(_draft_name() + path.suffix[:16])
     try:
         yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """A hidden folder in `parent`. A small process removes it when the block ends, or the run is killed."""
+    parent.mkdir(parents=True, exist_ok=True)
+    sweep(parent)
+    folder = parent.absolute() / _draft_name()
+    janitor = [sys.executable, "-I", "-S", "-c", _JANITOR, str(folder)]
+    with subprocess.Popen(janitor, stdin=subprocess.PIPE, start_new_session=True):
+        folder.mkdir()
+        yield folder
+
+
+def sweep(folder: Path) -> None:
+    """Remove the drafts of processes that have ended, as in a power cut."""
+    if os.name != "posix":  # Windows would take the probing signal for Ctrl-C
+        return
+    for draft in folder.glob(f"{_DRAFT}*"):
+        owner = re.match(r"(\d{1,9})-[0-9a-f]{32}", draft.name.removeprefix(_DRAFT))
+        with suppress(OSError):
+            if owner and not _is_running(int(owner[1])):
+                shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
+
+
+_sweep_once = cache(sweep)
+
+
+def _draft_name() -> str:
+    return f"{_DRAFT}{os.getpid()}-{uuid4().hex}"
+
+
+def _is_running(process: int) -> bool:
+    try:
+        os.kill(process, 0)
+    except ProcessLookupError:
+        return False
+    return True
 
 
 def write_arrays(
@@ -34,6 +84,13 @@ def write_arrays(
     stamped = json.dumps({"kind": kind, "format": version, **header})
     with whole_file(path) as draft, draft.open("wb") as file:
         np.savez(file, header=np.frombuffer(stamped.encode(), np.uint8), allow_pickle=False, **arrays)
+
+
+def holds(path: Path, kind: str) -> bool:
+    """Whether the file starts as `write_arrays` starts one of this kind, even if it is cut short."""
+    with path.open("rb") as file:
+        start = file.read(512)
+    return start.startswith(b"PK") and b"header.npy" in start and f'{{"kind": "{kind}",'.encode() in start
 
 
 def read_arrays(path: str | Path, kind: str, version: int) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
