@@ -17,12 +17,11 @@ dependencies:
   - mypy
   - nbval
   - nltk
-  - numba>=0.60
-  - numpy>=2
+  - numba>=0.61.2
+  - numpy>=2.2
   - pandas
   - papermill
-  - pillow>=11
-  - pillow-heif
+  - pillow>=11.3
   - platformdirs
   - pycocotools
   - pydantic>=2
@@ -41,4 +40,4 @@ dependencies:
   - pip
   - pip:
       - playwright  # conda-forge's package of this name is not the Python one
-      - --editable .[dev]
+      - --editable .[dev]  # also brings pi-heif, which conda-forge lacks
