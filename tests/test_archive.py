@@ -1,18 +1,25 @@
 """The commands, as a user runs them, on synthetic scenes."""
 
+import csv
+import io
 import os
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from commands import AWKWARD, rows, run
 from PIL import Image
+from skimage import data
 
 import wordpix
+from wordpix.archive import batches
 from wordpix.archive.annotator import Annotator
+from wordpix.archive.drawing import named_regions
 from wordpix.archive.training import fit_sized, held_out_trial, judge, training_pictures
 from wordpix.errors import InputError
 from wordpix.readers.folder import read_folder
@@ -21,9 +28,10 @@ from wordpix.vision import extraction
 
 WITHOUT_EXTRAS = """
 import sys
+ABSENT = "pandas matplotlib seaborn IPython dvc papermill ruamel textblob torch pillow_heif wordpix.study"
 class Absent:
     def find_spec(name, *_):
-        if name in "pandas matplotlib IPython dvc papermill ruamel textblob torch wordpix.study".split():
+        if name in ABSENT.split():
             raise ModuleNotFoundError(name)
 sys.meta_path.insert(0, Absent)
 """
@@ -85,7 +93,7 @@ def test_other_formats_get_nearly_the_same_words(model, bare, tmp_path):
     plain.rotate(90, expand=True).save(tmp_path / "turned.png", exif=exif)
     plain.convert("CMYK").save(tmp_path / "cmyk.TIF")
     plain.convert("RGBA").save(tmp_path / "alpha.webp", lossless=True)
-    plain.save(tmp_path / "phone.heic", quality=-1, chroma=444, matrix_coefficients=0)
+    plain.save(tmp_path / "scan.jp2")
     found = rows("annotate", model, *tmp_path.glob("*.*"), "-n", 1)
     assert len(found) == 5 and len({row["word"] for row in found}) == 1
     assert np.ptp([float(row["probability"]) for row in found]) < 0.02
@@ -210,3 +218,86 @@ def test_no_traceback(scenes, tmp_path):
     ctrl_c = "import os, signal; os.walk = lambda *a, **k: signal.default_int_handler(2, None)"
     interrupted = command("inspect", scenes, before=ctrl_c)
     assert interrupted.returncode == 130 and "Traceback" not in interrupted.stderr
+
+
+def test_fit_replaces_a_model_and_nothing_else(model, scenes, tmp_path):
+    wordpix.Corpus.from_lists([[0]], [["sky"]]).save(tmp_path / "corpus")
+    np.savez(tmp_path / "arrays.npz", header=np.arange(3))
+    (tmp_path / "notes").write_text('header.npy {"kind": "model",')
+    (tmp_path / "link").symlink_to(tmp_path / "unplugged")
+    for file in tmp_path.iterdir():
+        with pytest.raises(InputError, match="is not a model"):
+            run("fit", scenes, "-o", file)
+    (tmp_path / "cut").write_bytes(model.read_bytes()[:1000])
+    run("fit", scenes, "-o", tmp_path / "cut", "--model", "discrete-translation")
+    assert wordpix.load_model(tmp_path / "cut").name == "discrete-translation"
+
+
+def test_drawings_replace_only_unedited_drawings(model, bare, tmp_path):
+    run("annotate", model, bare, "--regions", drawn := tmp_path / "drawn")
+    first = {file: file.read_bytes() for file in sorted(drawn.iterdir())}
+    earlier, edited, mine = first
+    run("annotate", model, bare, "--regions", drawn)
+    earlier.write_text(named_regions(np.zeros((9, 9, 3), np.uint8), np.zeros((9, 9), int), ["unsealed"]))
+    edited.write_bytes(corrected := first[edited].replace(b"</text>", b" cub</text>", 1))
+    mine.write_text("<svg/>")
+    result = run("annotate", model, bare, "--regions", drawn, status=1)
+    assert [file.read_bytes() for file in first] == [first[earlier], corrected, b"<svg/>"]
+    assert result.stderr.count("is left as it is") == 2 and len(result.stdout.splitlines()) == 16
+
+
+def test_awkward_file_names(model, scenes, tmp_path):
+    names = ["x" * 249 + ".jpg", "é" * 125 + ".jpg", "a\rb.jpg", 'c\r\n"d",.jpg', " e.jpg"]
+    for name in names:
+        shutil.copy(min(scenes.glob("*/*.jpg")), tmp_path / name)
+    printed = run("inspect", tmp_path).stdout_bytes
+    assert [row[0] for row in csv.reader(io.StringIO(printed.decode(), newline=""))] == [
+        "file",
+        *sorted(names),
+    ]
+    (tmp_path / "table.csv").write_bytes(printed)
+    assert run("inspect", tmp_path, "--keywords", tmp_path / "table.csv").stdout_bytes == printed
+    result = run("annotate", model, tmp_path, "--xmp", "--regions", tmp_path / "drawn", status=1)
+    assert len(list(tmp_path.glob("drawn/*.svg"))) == 5 and len(list(tmp_path.glob("*.xmp"))) == 3
+    assert result.stderr.count("File name too long") == 2
+
+
+def test_annotate_prints_each_batch_before_it_reads_the_next(model, bare, tmp_path, monkeypatch):
+    (bare / "0.jpg").write_text("a batch of nothing that can be read")
+    (bare / "sub").mkdir()
+    (bare / "b.JPG").rename(bare / "sub" / "b.JPG")
+    whole, printed, suggest = rows("annotate", model, bare, status=1), [], Annotator.suggest
+
+    def watched(*arguments):
+        printed.append(sys.stdout.buffer.getvalue().count(b"\n"))
+        return suggest(*arguments)
+
+    monkeypatch.setattr(batches, "BATCH", 1)
+    monkeypatch.setattr(batches, "cpu_count", lambda: 0)
+    monkeypatch.setattr(Annotator, "suggest", watched)
+    found = rows("annotate", model, bare, "--regions", tmp_path / "drawn", status=1)
+    assert [row["word"] for row in found] == [row["word"] for row in whole] and printed == [0, 6, 11]
+    assert (tmp_path / "drawn" / "sub" / "b.JPG.svg").exists()
+    with pytest.raises(InputError, match="no picture could be read"):
+        run("annotate", model, bare / "0.jpg")
+
+
+def test_a_model_of_the_first_release_gives_the_same_words(tmp_path, monkeypatch):
+    """Its large JPEG files were decoded whole, and are now reduced."""
+    stored = Path(__file__).with_name("released_fit")
+    (tmp_path / "new").mkdir()
+    monkeypatch.chdir(tmp_path)
+    for name in ("astronaut", "coffee", "rocket"):
+        (image := Image.fromarray(getattr(data, name)())).save(f"new/{name}.png")
+        image.resize((image.width * 6, image.height * 6)).save(f"new/{name}.jpg", quality=90)
+    found = rows("annotate", stored / "fit.model", "new", "-n", 100)
+    found = {(row["file"], row["word"]): float(row["probability"]) for row in found}
+    with (stored / "annotate.csv").open() as table:
+        expected = {(row["file"], row["word"]): float(row["probability"]) for row in csv.DictReader(table)}
+    assert found.keys() == expected.keys()
+    for (file, word), probability in expected.items():
+        assert found[file, word] == pytest.approx(probability, abs=1e-3 if file.endswith("png") else 0.01)
+
+
+def test_version():
+    assert run("--version").stdout == f"wordpix {version('wordpix')}\n"

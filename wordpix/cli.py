@@ -1,6 +1,8 @@
 """The `wordpix` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import logging
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -41,6 +43,35 @@ class Problems(list[str]):
         raise typer.Exit(1 if self else 0)
 
 
+class Notes(logging.Handler):
+    """What the readers passed over or decided. It leaves the exit status alone."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"note: {record.getMessage()}", file=sys.stderr)
+
+
+_NOTES = Notes()
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"wordpix {version('wordpix')}")
+        raise typer.Exit
+
+
+@app.callback()
+def start(
+    context: typer.Context,
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    logging.getLogger("wordpix").addHandler(_NOTES)
+    context.call_on_close(lambda: logging.getLogger("wordpix").removeHandler(_NOTES))
+
+
 @app.command()
 def example(
     folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
@@ -63,13 +94,12 @@ def inspect(
     masks: Annotated[Path | None, Option(help="Also check a folder of masks for the study.")] = None,
 ) -> None:
     """Print the pictures and keywords that are read, as CSV."""
-    from wordpix.archive.files import readable, write_keywords
+    from wordpix.archive.files import each_readable, keywords_row, write_csv
     from wordpix.readers.folder import read_folder
 
     album = read_folder(folder, keywords, masks, captions, encoding, problems := Problems())
-    write_keywords(
-        sys.stdout, {picture.name: picture.words for picture in readable(album.pictures, problems)}
-    )
+    rows = (keywords_row(picture.name, picture.words) for picture in each_readable(album.pictures, problems))
+    write_csv(sys.stdout, ("file", "keywords"), rows)
     problems.finish()
 
 
@@ -105,7 +135,9 @@ def fit(
     corpus = training_pictures(cache.corpus(worded, problems, _bar("regions")), min_count)
     print(f"Fitting {model} to {len(corpus)} pictures and {len(corpus.vocabulary)} words.", flush=True)
     trial = held_out_trial(model, corpus, deep)
-    Annotator(fit_sized(model, corpus, deep), cache).save(output)
+    annotator = Annotator(fit_sized(model, corpus, deep), cache)
+    check_model_path(output)  # again, since fitting takes a while
+    annotator.save(output)
     print(f"{trial}\nWrote {output}, fitted to all {len(corpus)} pictures.")
     problems.finish()
 
@@ -123,27 +155,40 @@ def annotate(
     xmp_for: Annotated[
         Program | None, Option(help="As --xmp, named a.jpg.xmp or, for Lightroom, a.xmp.")
     ] = None,
-    encoding: Annotated[str, Option(help="Of IPTC keywords that sidecars carry over.")] = "utf-8",
+    encoding: Annotated[str, Option(help="Of IPTC and EXIF text that sidecars carry over.")] = "utf-8",
+    xmp_merge: Annotated[
+        bool, Option("--xmp-merge", help="As --xmp, and add the words to sidecars that exist.")
+    ] = False,
 ) -> None:
     """Suggest keywords, as CSV. Photographs are never changed."""
     from wordpix.archive.annotator import Annotator
-    from wordpix.archive.drawing import write_regions
-    from wordpix.archive.files import pictures_at, write_csv
+    from wordpix.archive.batches import read_in_batches
+    from wordpix.archive.drawing import common_folder, write_regions
+    from wordpix.archive.files import pictures_at, write_rows
     from wordpix.archive.sidecars import write_sidecars
-    from wordpix.readers.keyword_table import text_cell
+    from wordpix.readers.keyword_cells import text_cell
 
     annotator = Annotator.load(model)
     pictures = pictures_at(paths, problems := Problems())
-    corpus = annotator.read(pictures, problems, _bar("regions"))
-    suggested = annotator.suggest(corpus, words, threshold)
-    if regions:
-        write_regions(annotator.cache, pictures, annotator.name_regions(corpus, threshold), regions)
-    if xmp or xmp_for:
-        write_sidecars(suggested, xmp_for == "lightroom", encoding, problems)
-    rows = [
-        (text_cell(f), text_cell(w), f"{p:.4g}") for f, best in suggested.items() for w, p in best.items()
-    ]
-    write_csv(sys.stdout, ("file", "word", "probability"), rows)
+    top = common_folder(picture.name for picture in pictures) if regions and pictures else None
+    sidecars, rows = xmp or xmp_for or xmp_merge, [("file", "word", "probability")]
+    for batch, corpus in read_in_batches(annotator.cache, pictures, problems, _bar("pictures")):
+        suggested = annotator.suggest(corpus, words, threshold)
+        if regions:
+            names = annotator.name_regions(corpus, threshold)
+            write_regions(annotator.cache, batch, names, regions, problems, top)
+        if sidecars:
+            write_sidecars(suggested, xmp_for == "lightroom", encoding, problems, xmp_merge)
+        for file, best in suggested.items():
+            rows += [(text_cell(file), text_cell(word), f"{p:.4g}") for word, p in best.items()]
+        try:
+            write_rows(sys.stdout, rows)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            if not (regions or sidecars):  # those are still wanted when nobody reads on
+                raise
+            _drop_output()
+        rows = []
     problems.finish()
 
 
@@ -203,16 +248,22 @@ def _bar(label: str) -> str | None:
     return label if sys.stderr.isatty() else None
 
 
+def _drop_output() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main() -> None:
     """Typer itself ends quietly on Ctrl-C and on a closed pipe."""
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    for name in ("SIGTERM", "SIGHUP"):  # unwind, so that drafts are removed; but respect nohup
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="wordpix")
     except (InputError, OSError, MemoryError) as error:
         reason = f"{error.filename}: {error.strerror}" if getattr(error, "filename", None) else str(error)  # type: ignore[union-attr]
         print(f"error: {reason or 'out of memory'}", file=sys.stderr)
-        # What is still buffered may be what could not be written.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()  # what is still buffered may be what could not be written
         sys.exit(2)
 
 

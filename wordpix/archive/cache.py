@@ -9,7 +9,7 @@ from platformdirs import user_cache_path
 
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
-from wordpix.readers.folder import Report, refuse
+from wordpix.readers.folder import Report, reduced, refuse
 from wordpix.vision.album import Album, Picture
 from wordpix.vision.extraction import extract, picture_regions
 from wordpix.vision.settings import RegionSettings
@@ -36,10 +36,10 @@ class FeatureCache:
         self, pictures: Sequence[Picture], report: Report = refuse, label: str | None = None
     ) -> Corpus:
         """The pictures that can be read. The others are reported."""
-        album = Album(tuple(replace(picture, group="", part="") for picture in pictures))
+        album = Album(tuple(replace(reduced(picture), group="", part="") for picture in pictures))
         return extract(album, self.settings, label, lambda _, why: report(why), self.root)
 
     def labels(self, picture: Picture) -> np.ndarray:
         """The picture's label map, at most `VIEW` pixels a side."""
-        entry = read_entry(self.store.file(picture))
+        entry = read_entry(self.store.file(picture := reduced(picture)))
         return stored_labels(entry) if entry else shrunk(picture_regions(picture, self.settings)[1])

@@ -1,8 +1,10 @@
 """A photograph with its regions outlined and named, as SVG, in which names of any script stay text."""
 
+import hashlib
 import os
+import re
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 from pathlib import Path
 
@@ -12,6 +14,8 @@ from skimage.segmentation import find_boundaries
 
 from wordpix.archive.cache import VIEW, FeatureCache
 from wordpix.archive.sidecars import xml_text
+from wordpix.errors import InputError
+from wordpix.readers.folder import Report, reduced, refuse
 from wordpix.storage import whole_file
 from wordpix.vision.album import Picture
 from wordpix.vision.painting import label_anchors
@@ -22,6 +26,9 @@ _SVG = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}"
  stroke="black" stroke-width="3" stroke-linejoin="round" paint-order="stroke">{texts}</g>
 </svg>
 """
+# Drawings of version 0.1 have no seal, and are known by their whole form.
+_UNSEALED = re.sub(r"\\{\w+\\}", '[^<>"]*', re.escape(_SVG).replace(r"\{texts\}", r"(<text [^<]*</text>)*"))
+_LONGEST_NAME = 255  # bytes
 
 
 def named_regions(rgb: np.ndarray, labels: np.ndarray, names: Sequence[str]) -> str:
@@ -42,11 +49,46 @@ def named_regions(rgb: np.ndarray, labels: np.ndarray, names: Sequence[str]) -> 
 
 
 def write_regions(
-    cache: FeatureCache, pictures: Sequence[Picture], names: dict[str, list[str]], folder: Path
+    cache: FeatureCache,
+    pictures: Sequence[Picture],
+    names: dict[str, list[str]],
+    folder: Path,
+    report: Report = refuse,
+    top: str | None = None,
 ) -> None:
-    """For pictures named by their paths, laid out below `folder` as they are below their common folder."""
-    common = os.path.commonpath([os.path.dirname(os.path.abspath(name)) for name in names])
+    """For pictures named by their paths, laid out below `folder` as they are below `top`.
+
+    Nothing is replaced but an earlier drawing that nobody has edited.
+    """
+    top = top or common_folder(names)
     for picture in (picture for picture in pictures if picture.name in names):
-        drawing = named_regions(picture.load(), cache.labels(picture), names[picture.name])
-        with whole_file(folder / f"{os.path.relpath(picture.name, common)}.svg") as draft:
-            draft.write_text(drawing, encoding="utf-8")
+        file = _drawing_file(folder / os.path.relpath(picture.name, top))
+        try:
+            if os.path.lexists(file) and not _is_ours(file):
+                raise InputError(f"{file} is not as wordpix drew it, and is left as it is")
+            drawing = named_regions(reduced(picture).load(), cache.labels(picture), names[picture.name])
+            with whole_file(file) as draft:
+                draft.write_bytes(_sealed(drawing.encode()))
+        except InputError as error:
+            report(str(error))
+
+
+def common_folder(paths: Iterable[str]) -> str:
+    return os.path.commonpath({os.path.dirname(os.path.abspath(path)) for path in paths})
+
+
+def _drawing_file(picture: Path) -> Path:
+    name = os.fsencode(picture.name)
+    if len(name) + len(".svg") > _LONGEST_NAME:
+        name = f"{name[:240].decode(errors='ignore')}~{hashlib.sha256(name).hexdigest()[:8]}".encode()
+    return picture.with_name(f"{os.fsdecode(name)}.svg")
+
+
+def _sealed(drawing: bytes) -> bytes:
+    return drawing + f"<!-- Drawn by wordpix: {hashlib.sha256(drawing).hexdigest()[:16]} -->\n".encode()
+
+
+def _is_ours(file: Path) -> bool:
+    content = file.read_bytes() if file.is_file() and not file.is_symlink() else b""
+    unsealed = re.fullmatch(_UNSEALED, content.decode(errors="replace").replace("\r\n", "\n"))
+    return bool(unsealed) or content == _sealed(content.rpartition(b"<!--")[0])

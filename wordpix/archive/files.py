@@ -1,9 +1,9 @@
 """The files that commands take and leave, besides models, sidecars, drawings and pages."""
 
-import csv
 import os
-import tempfile
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -11,9 +11,10 @@ from PIL import Image
 
 from wordpix.archive.sidecars import xmp_packet
 from wordpix.errors import InputError
-from wordpix.jobs import run_jobs
-from wordpix.readers.folder import Report, find_pictures, picture_at
-from wordpix.readers.keyword_table import keywords_cell, text_cell
+from wordpix.jobs import finished_jobs
+from wordpix.readers.folder import Report, find_pictures, picture_at, reduced
+from wordpix.readers.keyword_cells import keywords_cell, text_cell
+from wordpix.storage import holds, scratch_folder, sweep
 from wordpix.vision.album import Picture
 
 _BATCH = 200  # pictures a job: a small folder then starts no workers
@@ -23,10 +24,10 @@ def write_example(folder: Path, pictures: int, seed: int = 0) -> None:
     """Synthetic scenes in a subfolder a theme, with their keywords inside them and in keywords.csv."""
     from wordpix.readers.scenes import RANDOM_ADJECTIVES, scene_album
 
+    sweep(folder)
     if folder.exists() and any(folder.iterdir()):
         raise InputError(f"{folder} is not empty: name a new folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=folder) as draft:
+    with scratch_folder(folder) as draft:
         scenes = {f"{p.group}/{i:04}.jpg": p for i, p in enumerate(scene_album(pictures, seed).pictures)}
         # The study's control words mean nothing, and would only puzzle here.
         words = {name: tuple(w for w in p.words if w not in RANDOM_ADJECTIVES) for name, p in scenes.items()}
@@ -36,17 +37,28 @@ def write_example(folder: Path, pictures: int, seed: int = 0) -> None:
             Image.fromarray(scene.load()).save(Path(draft, name), quality=95, subsampling=0, xmp=xmp)
         with open(Path(draft, "keywords.csv"), "w", encoding="utf-8", newline="") as table:
             write_keywords(table, words)
-        for entry in list(Path(draft).iterdir()):
+        for entry in list(draft.iterdir()):
             entry.rename(folder / entry.name)
 
 
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    csv.writer(file, lineterminator="\n").writerows([header, *rows])
+    """Each row as it comes."""
+    write_rows(file, chain([header], rows))
+
+
+def write_rows(file: TextIO, rows: Iterable[Sequence[str]]) -> None:
+    # Before Python 3.13, csv leaves a carriage return bare unless lines end in one.
+    for row in rows:
+        cells = ('"' + c.replace('"', '""') + '"' if re.search('[,"\r\n]', c) else c for c in map(str, row))
+        file.write(",".join(cells) + "\n")
 
 
 def write_keywords(file: TextIO, words: dict[str, tuple[str, ...]]) -> None:
-    rows = [(text_cell(name), keywords_cell(sorted(words[name]))) for name in sorted(words)]
-    write_csv(file, ("file", "keywords"), rows)
+    write_csv(file, ("file", "keywords"), (keywords_row(name, words[name]) for name in sorted(words)))
+
+
+def keywords_row(name: str, words: Iterable[str]) -> tuple[str, str]:
+    return text_cell(name), keywords_cell(sorted(words))
 
 
 def pictures_at(paths: Iterable[Path], report: Report) -> list[Picture]:
@@ -54,12 +66,12 @@ def pictures_at(paths: Iterable[Path], report: Report) -> list[Picture]:
     files = []
     for path in paths:
         try:
-            files += find_pictures(path, report) if path.is_dir() else [path]
+            files += find_pictures(path, report) if os.path.isdir(path) else [path]
         except InputError as error:
             report(str(error))
     pictures = []
     for file in {os.path.abspath(file): file for file in files}.values():
-        if file.is_file():
+        if os.path.isfile(file):
             pictures.append(picture_at(file, str(file)))
         else:
             report(f"{file} is missing")
@@ -67,35 +79,38 @@ def pictures_at(paths: Iterable[Path], report: Report) -> list[Picture]:
 
 
 def readable(pictures: Sequence[Picture], report: Report) -> list[Picture]:
-    """Decodes each picture and mask, and reports those that fail."""
+    return list(each_readable(pictures, report))
+
+
+def each_readable(pictures: Sequence[Picture], report: Report) -> Iterator[Picture]:
+    """In order, as soon as each picture and mask has been decoded. Those that fail are reported."""
     jobs = [(pictures[start : start + _BATCH],) for start in range(0, len(pictures), _BATCH)]
-    faults = [fault for batch in run_jobs(_faults, jobs) for fault in batch]
-    for fault in filter(None, faults):
-        report(fault)
-    return [picture for picture, fault in zip(pictures, faults, strict=True) if not fault]
+    early, turn = {}, 0
+    for number, faults in finished_jobs(_faults, jobs):
+        early[number] = faults
+        while turn in early:
+            for picture, fault in zip(jobs[turn][0], early.pop(turn), strict=True):
+                if fault:
+                    report(fault)
+                else:
+                    yield picture
+            turn += 1
 
 
 def check_model_path(path: Path) -> None:
-    """Before a long fit: the model can be written, and replaces nothing but a model."""
-    if path.exists() and (not path.is_file() or not _starts_as_model(path)):
+    """The model can be written, and replaces nothing but a model or an empty file."""
+    if os.path.lexists(path) and not (path.is_file() and (holds(path, "model") or not path.stat().st_size)):
         raise InputError(f"{path} exists and is not a model: choose another name")
     path.parent.mkdir(parents=True, exist_ok=True)
     if not os.access(path.parent, os.W_OK):
         raise InputError(f"{path.parent} cannot be written to")
 
 
-def _starts_as_model(path: Path) -> bool:
-    """Also true of an empty or truncated one, which a new fit should be able to replace."""
-    with path.open("rb") as file:
-        start = file.read(64)
-    return not start or b"header.npy" in start
-
-
 def _faults(pictures: Sequence[Picture]) -> list[str | None]:
     faults: list[str | None] = []
     for picture in pictures:
         try:
-            for load in filter(None, (picture.load, picture.load_mask)):
+            for load in filter(None, (reduced(picture).load, picture.load_mask)):
                 load()
             faults.append(None)
         except InputError as error:

@@ -1,22 +1,38 @@
-"""Tables of pictures and their keywords or captions, as spreadsheets save them."""
+"""Tables of pictures and their keywords or captions, as spreadsheets and other programs save them."""
 
 import csv
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from string import digits
 from typing import NamedTuple
 
 from wordpix.errors import InputError
-from wordpix.readers.text import read_text
+from wordpix.readers.keyword_cells import clean_keywords as clean_keywords
+from wordpix.readers.keyword_cells import keywords_cell as keywords_cell
+from wordpix.readers.keyword_cells import narrow, plain, printed_lists, typed_list
+from wordpix.readers.keyword_cells import text_cell as text_cell
+from wordpix.readers.text import read_text as read_text
+from wordpix.readers.walk import counted, note, some
+from wordpix.readers.xmp import own_keywords
 
 # Column names in order of preference, without case, spaces or a plural s. Lists may be numbered.
 _FILE = ["filepath", "sourcefile", "file", "filename", "path", "imagefile", "imagepath", "imagename"]
-_FILE += ["image", "picture", "photo", "photograph", "imageid", "name"]
-_KEYWORDS = ["keyword", "tag", "subject", "word", "label"]
-_CAPTIONS = ["caption", "description", "text", "sentence", *_KEYWORDS]
-_FORMULA = r"(?='*[-=+@\t\r])"
+_FILE += ["image", "picture", "photo", "photograph", "imageid", "name", "originalfilename", "fullpath"]
+_FILE += ["imagefilename", "imgpath", "imgname", "img", "fname", "imageurl", "photoimageurl", "photourl"]
+_FILE += ["url", "photoid", "id"]
+_FOLDER = ["directory", "folder", "folderpath", "foldername", "dir"]
+_LEVELS = {"hierarchicalsubject": "|", "catalogset": "|", "tagslist": "/", "lastkeywordxmp": "/"}
+_TOGETHER = ["keyword", "tag", "subject", "xpkeyword", "usertag", "hashtag", *_LEVELS]  # all are read
+_KEYWORDS = [*_TOGETHER, "word", "label", "labelname"]
+_CAPTIONS = ["caption", "description", "captionabstract", "imagedescription", "text", "sentence", *_KEYWORDS]
+_VERDICTS = ["confidence", "present", "value"]
+_MARKS = dict.fromkeys(["1", "+1", "1.0", "1,0", "true", "yes", "y", "x", "✓"], True)
+_MARKS |= dict.fromkeys(["0", "-1", "0.0", "-1.0", "0,0", "-1,0", "false", "no", "n", "", "nan", "na"], False)
+LONGEST_CELL, LONGEST_KEYWORD, LONGEST_PATH = 131_072, 1000, 4096  # characters; the first is csv's limit
 
 
 class Row(NamedTuple):
@@ -25,111 +41,249 @@ class Row(NamedTuple):
     cells: list[str]
 
 
+@dataclass
+class _Table:
+    path: Path
+    start: int  # the header's line
+    header: list[str]
+    names: list[str]  # the header, as the lists above spell it
+    rows: list[tuple[int, list[str]]]  # each with its line
+
+    def columns(self, wanted: Sequence[str], but: Sequence[int] = ()) -> list[int]:
+        """Those with the first of these names that it has."""
+        names = {i: name for i, name in enumerate(self.names) if i not in but}
+        best = next((name for name in wanted if name in names.values()), None)
+        return [i for i, name in names.items() if name == best]
+
+    def holds_marks(self, column: int) -> bool:
+        return all(_mark(cells[column]) is not None for _, cells in self.rows)
+
+    def named(self, columns: Sequence[int]) -> str:
+        return some(repr(self.header[i].strip()[:40]) for i in columns)
+
+
 def read_keywords(path: Path, encoding: str = "utf-8") -> list[Row]:
     """The table's rows, with one clean keyword in each of `cells`."""
-    rows = [r._replace(cells=list(map(_narrow, r.cells))) for r in _read_rows(path, encoding, _KEYWORDS)]
-    cells = [(row.line, cell) for row in rows for cell in row.cells]
-    commas = [(line, cell) for line, cell in cells if "," in cell and ";" not in cell]
-    # Elsewhere the table lists keywords another way: with semicolons, or one to a row or a column.
-    repeats = len(cells) - len({row.file for row in rows if row.cells})
-    if commas and (repeats >= len(commas) or any(";" in cell for _, cell in cells)):
-        raise InputError(
-            f"{path}, line {commas[0][0]}: {commas[0][1]!r} could be one keyword or several, as other rows "
-            "do not list theirs with commas. Put ; between keywords, or after one that contains a comma"
-        )
-    return [row._replace(cells=list(clean_keywords(_listed(row.cells)))) for row in rows]
+    table = _read_table(path, encoding, _KEYWORDS)
+    listing = [i for i, name in enumerate(table.names) if name in _KEYWORDS]
+    marked = [i for i, name in enumerate(table.names) if name and table.holds_marks(i)]
+    filled = [i for i in marked if any(cells[i].strip() for _, cells in table.rows)]
+    if not listing or (set(listing) <= set(marked) and len(filled) > 1 and set(listing) & set(filled)):
+        rows = _marked_rows(table, marked)
+    else:
+        rows = _listed_rows(table, listing)
+    for row in rows:
+        if (longest := max(map(len, row.cells), default=0)) > LONGEST_KEYWORD:
+            raise InputError(
+                f"{path}, line {row.line}: a keyword of {longest:,} characters is too long. "
+                "Put ; between keywords, or read free text with --captions"
+            )
+    return rows
 
 
 def read_captions(path: Path, encoding: str = "utf-8") -> list[Row]:
     """The table's rows, with free text in `cells`."""
-    return _read_rows(path, encoding, _CAPTIONS)
+    table = _read_table(path, encoding, _CAPTIONS)
+    if not (columns := table.columns(_CAPTIONS)):
+        raise _no_header(path, _CAPTIONS)
+    return _rows(table, _texts(table, columns))
 
 
-def clean_keywords(keywords: Iterable[str]) -> tuple[str, ...]:
-    """Sorted and distinct, in lower case, with composed accents and single spaces."""
-    parts = (part for keyword in keywords for part in re.split(r"[;|\n]", _narrow(keyword)))
-    visible = (re.sub(r"[\x00-\x1f\x7f-\x9f\u200b\ufeff\ufffe\uffff]", " ", part) for part in parts)
-    return tuple(sorted({" ".join(unicodedata.normalize("NFC", w.lower()).split()) for w in visible} - {""}))
+def _listed_rows(table: _Table, listing: list[int]) -> list[Row]:
+    by_exiftool = "sourcefile" in table.names
+    columns = [i for i in listing if table.names[i] in _TOGETHER] or table.columns(_KEYWORDS)
+    kinds = list(dict.fromkeys(table.names[i] for i in columns))
+    if not by_exiftool and (len(kinds) > 1 or columns != listing):
+        unread = [i for i in listing if i not in columns]
+        rest = f", not from {table.named(unread)}" if unread else ""
+        note(f"{table.path}: keywords are read from {table.named(columns)}{rest}")
+    flat: list[list[str]] = [[] for _ in table.rows]
+    paths: list[list[list[str]]] = [[] for _ in table.rows]
+    for kind in kinds:
+        texts = _texts(table, table.columns([kind]), columns[-1])
+        texts = [[narrow(c).strip() for c in cells if not (by_exiftool and c == "-")] for cells in texts]
+        for i, words in enumerate(_split(table, texts, by_exiftool)):
+            if kind in _LEVELS:
+                paths[i] += [word.split(_LEVELS[kind]) for word in words]
+            else:
+                flat[i] += words
+    # A row may also say that a word was looked for and not found.
+    verdict = next(filter(table.holds_marks, table.columns(_VERDICTS)), None)
+    for i, (_, cells) in enumerate(table.rows):
+        if verdict is not None and cells[verdict].strip() and not _mark(cells[verdict]):
+            flat[i] = []
+    return _rows(table, [list(clean_keywords(own_keywords(*row))) for row in zip(flat, paths, strict=True)])
 
 
-def text_cell(text: str) -> str:
-    """With an apostrophe in front where a spreadsheet would see a formula. Reading takes it off."""
-    return re.sub(f"^{_FORMULA}", "'", text)
+def _split(table: _Table, texts: list[list[str]], by_exiftool: bool) -> list[list[str]]:
+    """Each row's cells as keywords."""
+    cells = [(line, cell) for (line, _), row in zip(table.rows, texts, strict=True) for cell in row]
+    printed = printed_lists(cell for _, cell in cells)
+    for line, cell in cells:
+        if printed.get(cell, []) is None:
+            raise InputError(
+                f"{table.path}, line {line}: {cell[:60]!r} looks like a list printed by a program, but is "
+                "not a whole list of words. Write the keywords with ; between them"
+            )
+    typed = [(line, cell) for line, cell in cells if cell not in printed]
+    commas = [(line, cell) for line, cell in typed if "," in cell and ";" not in cell]
+    # Elsewhere the table lists keywords another way: with semicolons, or one to a row or a column.
+    repeats = len(cells) - len({row.file for row in _rows(table, texts) if row.cells})
+    if commas and not by_exiftool and (repeats >= len(commas) or any(";" in cell for _, cell in typed)):
+        raise InputError(
+            f"{table.path}, line {commas[0][0]}: {commas[0][1][:200]!r} could be one keyword or several, as "
+            "other rows do not list theirs with commas. Put ; between keywords, or after one that contains "
+            "a comma"
+        )
+    if not (repeats or by_exiftool or any(re.search(r"[,;|\n]", cell) for _, cell in typed)):
+        spaced = [cell for _, cell in typed if " " in cell]
+        if len(spaced) > max(1, len(cells) / 2):
+            note(f"{table.path}: a cell such as {spaced[0][:60]!r} is one keyword. If it is a list, use ;")
+    if empty := [cell for _, cell in typed if cell in ("nan", "NaN", "NULL", "NA", "None")]:
+        note(f"{table.path}: {empty[0]!r} is read as a keyword. Empty such cells if they stand for none")
+    return [
+        [word for cell in row for word in (printed[cell] or [] if cell in printed else typed_list(cell))]
+        for row in texts
+    ]
 
 
-def keywords_cell(keywords: Sequence[str]) -> str:
-    """One cell that reads back as these keywords."""
-    cell = ";".join(map(text_cell, keywords))
-    return cell + ";" if "," in cell and ";" not in cell else cell
+def _marked_rows(table: _Table, marked: list[int]) -> list[Row]:
+    """A column for each word."""
+    files = _file_columns(table)
+    words = [i for i in marked if i not in files and table.names[i] not in ("id", "index", "unnamed0")]
+    others = [i for i, name in enumerate(table.names) if name and i not in words + files]
+    for i in others:
+        odd = [(line, cells[i]) for line, cells in table.rows if _mark(cells[i]) is None]
+        if len(odd) < len(table.rows) / 2 and table.names[i] not in ("id", "index", "unnamed0"):
+            note(f"{table.path}, line {odd[0][0]}: {odd[0][1][:40]!r} is not 1, 0 or -1")
+    if not words:
+        raise _no_header(table.path, _KEYWORDS)
+    rest = f"; not {table.named(others)}" if others else ""
+    note(f"{table.path}: read {counted(len(words), 'column')} as a word each ({table.named(words)}){rest}")
+    prefixes = [re.match(r"(keyword|tag|label)s?_(?=\D)", table.header[i], re.I) for i in words]  # of pandas
+    spelt = {i: table.header[i].split("_", 1)[1] if all(prefixes) else plain(table.header[i]) for i in words}
+    if long := next((cells for cells in table.rows if "".join(cells[1][len(table.names) :]).strip()), None):
+        raise InputError(f"{table.path}, line {long[0]}: more cells than the header")
+    found = [list(clean_keywords(spelt[i] for i in words if _mark(cells[i]))) for _, cells in table.rows]
+    return _rows(table, found)
 
 
-def _narrow(text: str) -> str:
-    """Full-width letters and punctuation, as East Asian keyboards type them, become the usual ones."""
-    return re.sub(r"[\uff01-\uffee]+", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+def _mark(cell: str) -> bool | None:
+    return _MARKS.get(cell) if cell in _MARKS else _MARKS.get(plain(cell).lower().replace("−", "-"))
 
 
-def _listed(cells: list[str]) -> list[str]:
-    return [_plain(word) for cell in cells for word in cell.split(";" if ";" in cell else ",")]
+def _texts(table: _Table, columns: list[int], last_read: int | None = None) -> list[list[str]]:
+    """A list without quotes runs on past the last column, which is safe only if it is the list's."""
+    width, texts = len(table.names), []
+    for line, cells in table.rows:
+        if "".join(cells[width:]).strip() and max(columns[-1], last_read or 0) != width - 1:
+            raise InputError(f"{table.path}, line {line}: more cells than the header; put a list in quotes")
+        beyond = cells[width:] if columns[-1] == width - 1 else []
+        texts.append([cell for cell in [cells[i] for i in columns] + beyond if cell.strip()])
+    return texts
 
 
-def _plain(cell: str) -> str:
-    return re.sub(f"^'{_FORMULA}", "", cell.strip())
+def _file_columns(table: _Table) -> list[int]:
+    """Among a column for each word, one may be called "path" or "picture"."""
+    marked = [i for i, name in enumerate(table.names) if name in _FILE and table.holds_marks(i)]
+    return table.columns(_FILE, marked) or table.columns(_FILE) or [0]
 
 
-def _read_rows(path: Path, encoding: str, wanted: list[str]) -> list[Row]:
-    lines = [line.rstrip(" ") + "\n" for line in read_text(path, encoding).split("\n")]
+def _rows(table: _Table, texts: list[list[str]]) -> list[Row]:
+    if len(columns := _file_columns(table)) > 1:
+        raise InputError(f"{table.path}, line {table.start}: {len(columns)} columns name the file; keep one")
+    files = [plain(cells[columns[0]]) for _, cells in table.rows]
+    if (folder := table.columns(_FOLDER)) and not any(re.search(r"[\\/]", file) for file in files):
+        folders, places = [plain(cells[folder[0]]) for _, cells in table.rows], defaultdict(set)
+        for file, place in zip(files, folders, strict=True):
+            places[file].add(place)
+        files = [f"{p}/{f}" if f and len(places[f]) > 1 else f for f, p in zip(files, folders, strict=True)]
+    rows = [Row(line, file, cells) for (line, _), file, cells in zip(table.rows, files, texts, strict=True)]
+    for row in rows:
+        if row.cells and not row.file:
+            raise InputError(
+                f"{table.path}, line {row.line}: {row.cells[0][:60]!r} has no file; name one on every row"
+            )
+        if len(row.file) > LONGEST_PATH:
+            raise InputError(
+                f"{table.path}, line {row.line}: {len(row.file):,} characters are too long a path"
+            )
+    if not (rows := [row for row in rows if row.file]):
+        raise InputError(f"{table.path} has no rows below its header")
+    return rows
+
+
+def _read_table(path: Path, encoding: str, wanted: list[str]) -> _Table:
+    text = read_text(path, encoding)
+    if "\0" in text[:1000].rstrip("\0"):
+        raise InputError(f"{path} is not {encoding} text: save it as CSV UTF-8, or try --encoding utf-16-le")
+    lines = [line.rstrip(" \0") + "\n" for line in text.split("\n")]
     start, separator, header = _find_header(path, lines, wanted)
-    files, texts = _columns(header, _FILE), _columns(header, wanted)
-    if len(files) > 1:
-        raise InputError(f"{path}, line {start}: {len(files)} columns name the file; keep one")
-    width = max(i for i, name in enumerate(header) if name) + 1
+    names = _names(header)
+    width = max(i for i, name in enumerate(names) if name) + 1
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
     rows, line = [], start + 1
     try:
         for cells in reader:
-            cells += [""] * (width - len(cells))
-            # A list without quotes runs on past the last column, which is safe only if it is the list's.
-            beyond = cells[width:]
-            if "".join(beyond).strip() and texts[-1] != width - 1:
-                raise InputError(f"{path}, line {line}: more cells than the header; put a list in quotes")
-            row = Row(
-                line, _plain(cells[files[0]]), [c for c in [cells[i] for i in texts] + beyond if c.strip()]
-            )
-            if row.cells and not row.file:
-                raise InputError(f"{path}, line {line}: {row.cells[0]!r} has no file; name one on every row")
-            if row.file:
-                rows.append(row)
+            if "".join(cells).strip() and cells != header:  # tables that were joined repeat it
+                rows.append((line, cells + [""] * (width - len(cells))))
             line = start + reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error) and len(lines[start + reader.line_num - 1]) > LONGEST_CELL / 2:
+            raise _too_long(path, line) from None
         raise InputError(f"{path}, line {line}: a quotation mark is unmatched ({error})") from None
-    if not rows:
-        raise InputError(f"{path} has no rows below its header")
-    return rows
+    return _Table(path, start, header[:width], names[:width], rows)
 
 
 def _find_header(path: Path, lines: list[str], wanted: list[str]) -> tuple[int, str, list[str]]:
-    """The header's line number, separator and names. Titles and notes may stand above it."""
-    found = None
-    for number, line in enumerate(lines[:100], 1):
-        for separator in ",;\t|":
-            header = _names(next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True)))
-            if _columns(header, _FILE) and _columns(header, wanted):
-                found = number, separator, header
-                break
-        else:
-            # Not at the first match, which may be a title such as "Photographs, keywords".
-            if found and re.search(r"\w", line):
-                break
-    if not found:
-        raise InputError(f"{path} has no header row with columns named 'file' and '{wanted[0]}s': add one")
-    return found
+    """The header's line number, separator and cells. Titles and notes may stand above it."""
+    filled = [(number, line) for number, line in enumerate(lines[:100], 1) if re.search(r"\w", line)]
+    for files in (set(_FILE), {"", "unnamed0", "index"}):  # pandas writes its index first, without a name
+        found = None
+        for (number, line), (_, below) in zip(filled, [*filled[1:], (0, "")], strict=False):
+            for separator in ",;\t|":
+                names = _names(header := _cells(line, separator))
+                if not files.intersection(names if "file" in files else names[:1]):
+                    continue
+                marks = [_mark(cell) for cell in _cells(below, separator)[: len(names)] if cell.strip()]
+                words = [cell for cell in header if _mark(cell) is None]
+                over_marks = len(words) > len(header) / 2 > 0.5 and marks.count(None) < len(marks)
+                if set(wanted) & set(names) or (over_marks and not (found and found[3])):
+                    found = number, separator, header, over_marks
+                    break
+            else:
+                # Not at the first match, which may be a title such as "Photographs, keywords".
+                if found:
+                    break
+        if found:
+            return found[:3]
+    if long := [number for number, line in filled if len(line) > LONGEST_CELL]:
+        raise _too_long(path, long[0])
+    raise _no_header(path, wanted)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    with suppress(csv.Error):
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return []
 
 
 def _names(cells: list[str]) -> list[str]:
-    names = [re.sub(r"[\W_]", "", cell.lower()).removesuffix("s") or cell.strip() for cell in cells]
-    return [name.rstrip(digits) if name.rstrip(digits) in _CAPTIONS else name for name in names]
+    ungrouped = [re.sub(r"^(XMP(-\w+)?|IPTC\d*|EXIF|IFD0|File|System|MWG|PNG|dc|lr):", "", c) for c in cells]
+    names = [re.sub(r"[\W_]", "", cell.lower()).removesuffix("s") or cell.strip() for cell in ungrouped]
+    stems = [name.rstrip(digits) for name in names]
+    stems = [stem if stem in _CAPTIONS else stem.removesuffix("s") for stem in stems]
+    return [stem if stem in _CAPTIONS else name for name, stem in zip(names, stems, strict=True)]
 
 
-def _columns(header: list[str], names: list[str]) -> list[int]:
-    best = next((name for name in names if name in header), None)
-    return [i for i, name in enumerate(header) if name == best]
+def _too_long(path: Path, line: int) -> InputError:
+    return InputError(
+        f"{path}, line {line}: a cell is too long (over {LONGEST_CELL:,} characters): shorten it"
+    )
+
+
+def _no_header(path: Path, wanted: list[str]) -> InputError:
+    layout = ", or give each word a column that holds only 1, 0 or -1" if wanted is _KEYWORDS else ""
+    return InputError(
+        f"{path} has no header row with columns named 'file' and '{wanted[0]}s': add one{layout}"
+    )
