@@ -1,13 +1,16 @@
 """A collection's own corpus, regions, features, groups and parts."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 from uuid import uuid4
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
+from ruamel.yaml import YAML
 from skimage.segmentation import slic
 
 from wordpix import Corpus, InputError, describe
@@ -204,3 +207,22 @@ def test_parts_may_be_folders_or_lists(photos, tmp_path):
 def test_a_faulty_block_is_named(options, cause):
     with pytest.raises(InputError, match=cause):
         Definition.checked({"reader": "folder", "path": "a"} | options, "block")
+
+
+def examples(page, language):
+    text = (Path(__file__).parents[1] / "docs" / page).read_text("utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def blocks(page):
+    found = [YAML(typ="safe").load(text)["collections"] for text in examples(page, "yaml")]
+    return {name: Definition.checked(block, page) for each in found for name, block in each.items()}
+
+
+def test_the_manuals_examples_run(photos, tmp_path):
+    exec(examples("data.md", "python")[0], {})
+    assert read_collection(blocks("data.md")["own"], SIZE).blob_counts.tolist() == [2, 1]
+    (tmp_path / "my_regions.py").write_text(examples("regions.md", "python")[1])
+    definition = blocks("regions.md")["scenes-slic"].model_copy(update={"pictures": 2})
+    corpus = read_collection(definition, RegionSettings(**definition.regions))
+    assert corpus.blobs.shape[1] == 1 + 18 + 3 and corpus.areas.sum() == pytest.approx(2)
