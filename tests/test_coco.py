@@ -117,6 +117,17 @@ def test_a_small_instance_lies_over_a_large_one_and_an_edit_is_not_served_from_t
         assert corpus.picture_truth[0] == pytest.approx(shares)
 
 
+def test_a_category_that_a_caption_names_is_a_keyword(tmp_path):
+    entries = [
+        {"image_id": 1, "category_id": 0},
+        {"image_id": 1, "caption": "Two Polar bears on a white floe"},
+    ]
+    block = one_picture(tmp_path, annotations=entries)
+    assert "polar bear" in opened(block).pictures[0].words
+    adjectives = opened(block, captions="adjectives").pictures[0].words
+    assert "white" in adjectives and "polar bear" not in adjectives
+
+
 def test_boxes_alone_give_keywords_and_no_masks(tmp_path):
     album = opened(one_picture(tmp_path, [], None))
     assert album.pictures[0].words == ("ice", "polar bear") and not album.mask_words

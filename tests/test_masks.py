@@ -135,6 +135,8 @@ def test_inspect_takes_void_and_background_and_refuses_unlisted_colours(tmp_path
     command = "inspect", tmp_path / "photos", "--masks", tmp_path / "masks"
     folder(tmp_path, stripes([255, 1, 2]), "background\nsky\nsea")
     assert "a.jpg" in run(*command).stdout
+    (tmp_path / "k.csv").write_text("file,keywords\na.jpg,ocean\n")
+    assert "2 of the 2 mask words are no" in run(*command, "--keywords", tmp_path / "k.csv").stderr
     folder(tmp_path, stripes([BLACK, RED, GREEN]))
     assert "in colour" in run(*command, status=1).stderr
 

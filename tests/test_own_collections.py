@@ -185,7 +185,12 @@ def test_parts_may_be_folders_or_lists(photos, tmp_path):
         "new/c.png": ("heldout", "new"),
     }
     assert tmp_path / "list.txt" in own_files(definition)
-    for line, cause in (("a", "could be"), ("z", "none of"), ("coast/a", "in both"), ("", "has none")):
+    for line, cause in (
+        ("a", "could be"),
+        ("z", "line 1: z is missing"),
+        ("coast/a", "in both"),
+        ("", "has none"),
+    ):
         (tmp_path / "list.txt").write_text(line)
         with pytest.raises(InputError, match=cause):
             arranged(definition)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wordpix.errors import InputError
-from wordpix.readers.keyword_table import clean_keywords
+from wordpix.readers.keyword_cells import clean_keywords
 
 Colour = tuple[int, int, int]
 FILE_NAMES = ("words.txt", "labelmap.txt", "class_names.txt", "classes.txt", "labels.txt", "class_dict.csv")

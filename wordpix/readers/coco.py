@@ -1,6 +1,7 @@
 """COCO's JSON files: captions, instances (polygons or run lengths) and panoptic segments."""
 
 import json
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,9 +18,9 @@ from wordpix.errors import InputError
 from wordpix.fingerprint import digest
 from wordpix.readers.captions import tagged_words
 from wordpix.readers.definition import WordKind
-from wordpix.readers.keyword_table import clean_keywords
-from wordpix.readers.masks import laid_over, read_regions
-from wordpix.readers.splits import part_named, path_key
+from wordpix.readers.keyword_cells import clean_keywords
+from wordpix.readers.masks import laid_over, path_key, read_regions
+from wordpix.readers.splits import part_named
 from wordpix.readers.text import read_text
 from wordpix.vision.album import Album, Picture, stamp_of
 from wordpix.vision.pictures import open_picture, read_picture
@@ -78,8 +79,8 @@ def read_coco(
         word for note in notes.values() for word in (*(w for w, _ in note.shapes), *note.segments.values())
     }
     numbers = {word: i for i, word in enumerate(sorted(outlined), 1)}
-    captions = captions if any(note.captions for note in notes.values()) else None
-    pictures = [_picture(file, folder, notes[file], captions, numbers) for file in sorted(notes)]
+    keywords = _keywords(notes, captions)
+    pictures = [_picture(file, folder, notes[file], keywords[file], numbers) for file in sorted(notes)]
     return Album(tuple(pictures), tuple(numbers))
 
 
@@ -110,7 +111,7 @@ def _read_notes(
         if (note := by_id[entry["image_id"]]) is None:
             continue
         if "caption" in entry:
-            note.captions.append(entry["caption"] or "")
+            note.captions.append(str(entry["caption"] or ""))
             continue
         for thing in entry.get("segments_info", [entry]):
             if not (word := words.get(thing["category_id"])):
@@ -152,10 +153,18 @@ def _panoptic_file(name: str, files: dict[str, list[Path]], notes: dict[Path, _N
     return found[0]
 
 
-def _picture(
-    file: Path, folder: Path, note: _Notes, kind: WordKind | None, numbers: dict[str, int]
-) -> Picture:
-    words = tagged_words(" ".join(note.captions), kind) if kind else note.words
+def _keywords(notes: dict[Path, _Notes], kind: WordKind | None) -> dict[Path, set[str]]:
+    if not (kind and any(note.captions for note in notes.values())):
+        return {file: note.words for file, note in notes.items()}
+    # The tagger takes "bear" for a verb, and knows nothing of "traffic light".
+    categories = {word for note in notes.values() for word in note.words if kind == "nouns"}
+    names = "|".join(map(re.escape, sorted(categories, key=len, reverse=True))) or "(?!)"
+    named = re.compile(rf"\b({names})(?:s|(?<=[hsx])es)?\b")
+    texts = {file: ". ".join(note.captions).lower() for file, note in notes.items()}
+    return {file: {*tagged_words(text, kind), *named.findall(text)} for file, text in texts.items()}
+
+
+def _picture(file: Path, folder: Path, note: _Notes, words: set[str], numbers: dict[str, int]) -> Picture:
     name = file.relative_to(folder).as_posix()
     load, stamp = partial(read_picture, file), stamp_of(file, note.panoptic)
     picture = Picture(name, tuple(sorted(words)), load, None, name.rpartition("/")[0], note.part, stamp, file)

@@ -1,6 +1,7 @@
 """Masks, with a word for each pixel of a picture, and label images, with a region for each."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
@@ -101,10 +102,10 @@ def laid_over(mask: np.ndarray, picture_path: Path, source: str | Path, upright:
 def _files_of(album: Album, folder: Path, kind: str) -> list[Path | None]:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder of {kind}s")
-    files = {_key(name): folder.absolute() / name for name in glob("**", root_dir=folder, recursive=True)}
+    files = {path_key(name): folder.absolute() / name for name in glob("**", root_dir=folder, recursive=True)}
 
     def file_of(name: str) -> Path | None:
-        names = (_key(stem + suffix) for suffix in SUFFIXES for stem in (name, os.path.splitext(name)[0]))
+        names = (path_key(stem + suffix) for suffix in SUFFIXES for stem in (name, os.path.splitext(name)[0]))
         return next(filter(None, map(files.get, names)), None)
 
     found = [file_of(picture.name) for picture in album.pictures]
@@ -116,8 +117,10 @@ def _files_of(album: Album, folder: Path, kind: str) -> list[Path | None]:
     return found
 
 
-def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name).lower()
+def path_key(name: str) -> tuple[str, ...]:
+    """A path's parts, whatever its slashes, case and form of accents and spaces."""
+    parts = re.split(r"[\\/]", unicodedata.normalize("NFKC", name).lower().strip())
+    return tuple(part for part in parts if part not in ("", "."))
 
 
 def _read_pixels(file: Path, picture: Path | None, by_colour: bool = False) -> np.ndarray:

@@ -1,14 +1,15 @@
 """The given parts and the groups of a user's pictures."""
 
-import os
 import re
-import unicodedata
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from wordpix.errors import InputError
+from wordpix.readers.file_names import match_rows
+from wordpix.readers.folder import refuse
+from wordpix.readers.keyword_table import Row
 from wordpix.readers.text import read_text
 from wordpix.vision.album import Album, Picture
 
@@ -41,7 +42,9 @@ def with_parts(
         return replace(album, pictures=tuple(replace(picture, part="") for picture in album.pictures))
     placed: dict[str, Picture] = {}
     for part, source in ((part, source) for part, sources in given.items() for source in sources):
-        found = _in_folder(album, root, source) if source.is_dir() else _in_list(album, source, encoding)
+        found = (
+            _in_folder(album, root, source) if source.is_dir() else _in_list(album, root, source, encoding)
+        )
         if not found:
             raise InputError(f"parts.{part}: {source} has none of the pictures")
         for picture in found:
@@ -94,29 +97,9 @@ def _in_folder(album: Album, root: Path, folder: Path) -> list[Picture]:
     ]
 
 
-def _in_list(album: Album, file: Path, encoding: str) -> list[Picture]:
-    """A line is the end of a picture's path, with or without its extension."""
-    endings: dict[tuple[str, ...], list[Picture]] = {}
-    for picture in album.pictures:
-        for name in {picture.name, os.path.splitext(picture.name)[0]}:
-            for start in range(len(parts := path_key(name))):
-                endings.setdefault(parts[start:], []).append(picture)
-    found = []
-    for number, line in enumerate(read_text(file, encoding).split("\n"), 1):
-        if not (parts := path_key(line.strip(' \t",;'))):
-            continue
-        matches = next((endings[parts[i:]] for i in range(len(parts)) if parts[i:] in endings), [])
-        matches = [p for p in matches if len(path_key(p.name)) == len(parts)] or matches
-        if len(matches) != 1:
-            fault = (
-                f"could be {matches[0].name} or {matches[1].name}" if matches else "is none of the pictures"
-            )
-            raise InputError(f"{file}, line {number}: {line.strip()[:80]!r} {fault}")
-        found += [_in_named_folder(matches[0])]
-    return found
-
-
-def path_key(name: str) -> tuple[str, ...]:
-    """A path's parts, whatever its slashes, case and form of accents and spaces."""
-    parts = re.split(r"[\\/]", unicodedata.normalize("NFKC", name).lower().strip())
-    return tuple(part for part in parts if part not in ("", "."))
+def _in_list(album: Album, root: Path, file: Path, encoding: str) -> list[Picture]:
+    """A line names a picture as a keyword table's row would."""
+    lines = (line.strip(' \t",;') for line in read_text(file, encoding).split("\n"))
+    rows = [Row(number, line, []) for number, line in enumerate(lines, 1) if line]
+    pictures = {picture.name: picture for picture in album.pictures}
+    return [_in_named_folder(pictures[name]) for name, _ in match_rows(rows, file, root, [*pictures], refuse)]

@@ -9,7 +9,8 @@ import numpy as np
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.fingerprint import digest
-from wordpix.readers.keyword_table import clean_keywords
+from wordpix.readers.keyword_cells import clean_keywords
+from wordpix.readers.walk import note
 from wordpix.vision.album import Album, Picture
 
 FEW_WORDS = 1 / 3  # of the words that the masks show
@@ -69,6 +70,17 @@ def words_warning(corpus: Corpus) -> str | None:
         f"keywords and mask words barely overlap: {shown - len(others)} of the {shown} words in the masks "
         f"are keywords, and {area:.0%} of the labelled area has a keyword of its own picture. {remedy}"
     )
+
+
+def note_few_shared_words(album: Album) -> None:
+    """As far as that shows before any mask is read."""
+    keywords = {word for picture in album.pictures for word in picture.words}
+    others = [word for word in album.mask_words if word not in keywords]
+    if keywords and len(others) > (1 - FEW_WORDS) * len(album.mask_words):
+        note(
+            f"{len(others)} of the {len(album.mask_words)} mask words are no picture's keyword, so their "
+            f"regions cannot be scored: {', '.join(others[:5])}{', ...' * (len(others) > 5)}"
+        )
 
 
 def _renumbered(load: Callable[[], np.ndarray], numbers: list[int]) -> np.ndarray:
