@@ -96,8 +96,10 @@ def inspect(
     """Print the pictures and keywords that are read, as CSV."""
     from wordpix.archive.files import each_readable, keywords_row, write_csv
     from wordpix.readers.folder import read_folder
+    from wordpix.readers.words import note_few_shared_words
 
     album = read_folder(folder, keywords, masks, captions, encoding, problems := Problems())
+    note_few_shared_words(album)
     rows = (keywords_row(picture.name, picture.words) for picture in each_readable(album.pictures, problems))
     write_csv(sys.stdout, ("file", "keywords"), rows)
     problems.finish()
