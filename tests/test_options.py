@@ -65,3 +65,12 @@ def test_a_feature_that_never_varied_is_ignored(name):
     )
     model = small_model(name).fit(same)
     assert_allclose(model.predict_words(other), model.predict_words(same))
+
+
+def test_a_large_corpus_is_first_split_by_its_commonest_words(monkeypatch):
+    words = [["sky" if i % 2 else "sea", f"rare {i // 2}"] for i in range(20)]
+    corpus = Corpus.from_lists([[0]] * 20, words)
+    monkeypatch.setattr("wordpix.models.start._CELLS", 2 * len(corpus))
+    model = make_model("binary-I-2", levels=1, iterations=0, start_subsets=0).fit(corpus)
+    assert sorted(model.node_table(1).words) == ["sea", "sky"]
+    assert model.word_table_[-2:].max(axis=0).min() > 10 * model.word_table_[-2:].min(axis=0).max()

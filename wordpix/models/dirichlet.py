@@ -1,7 +1,7 @@
 """The Dirichlet terms of MoM-LDA's bound. Parameters are (factors, clusters)."""
 
 import numpy as np
-from scipy.special import digamma, gammaln, zeta
+import scipy
 
 from wordpix.compiled import compiled
 
@@ -9,6 +9,7 @@ from wordpix.compiled import compiled
 _LEAST_ALPHA = 0.05
 _ROUNDS = 10
 _SHIFT = 6
+_STEP = 1e-6
 
 
 def expected_logs_and_divergences(alpha: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -18,21 +19,24 @@ def expected_logs_and_divergences(alpha: np.ndarray, counts: np.ndarray) -> tupl
     psi, log_gamma = _digamma_and_gammaln(gamma)
     psi_total, log_gamma_total = _digamma_and_gammaln(gamma.sum(axis=1))
     logs = psi - psi_total[:, None]
-    normalizer = gammaln(alpha).sum(axis=0) - gammaln(alpha.sum(axis=0))
+    normalizer = scipy.special.gammaln(alpha).sum(axis=0) - scipy.special.gammaln(alpha.sum(axis=0))
     return logs.astype(np.float32), normalizer + log_gamma_total + (counts * logs - log_gamma).sum(axis=1)
 
 
 def fit_dirichlet(alpha: np.ndarray, mean_logs: np.ndarray) -> np.ndarray:
     """Move `alpha` towards the likeliest for `mean_logs`, by Minka's fixed point, which never loses."""
     for _ in range(_ROUNDS):
-        alpha = np.maximum(_inverse_digamma(digamma(alpha.sum(axis=0)) + mean_logs), _LEAST_ALPHA)
+        wanted = scipy.special.digamma(alpha.sum(axis=0)) + mean_logs
+        alpha = np.maximum(_inverse_digamma(wanted), _LEAST_ALPHA)
     return alpha
 
 
 def _inverse_digamma(values: np.ndarray) -> np.ndarray:
+    """By Newton's method. The slope is a difference, as scipy's trigamma is slow."""
     found = np.where(values > -2.22, np.exp(values) + 0.5, -1 / np.minimum(values + np.euler_gamma, -1))
     for _ in range(4):
-        found = found - (digamma(found) - values) / zeta(2, found)
+        here, beside = scipy.special.digamma([found, found * (1 + _STEP)])
+        found = found - (here - values) * found * _STEP / (beside - here)
     return found
 
 

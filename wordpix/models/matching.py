@@ -1,13 +1,15 @@
 """Pairing a picture's words with its regions, for the C models (section 5.2)."""
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from wordpix.compiled import compiled
 from wordpix.models.blocks import Block, Items
 
 # Outweighs any log probability, so that every word, and every known label, finds its region.
 _MUST = 1e4
+# A density counts as at least this: too little to matter, but it keeps products clear of slow denormals.
+_LEAST = np.float32(1e-12)
 
 
 def match(
@@ -21,23 +23,28 @@ def match(
     blob_counts, word_counts = np.diff(block.blob_offsets), np.diff(block.word_offsets)
     sizes = blob_counts * np.maximum(-(-word_counts // blob_counts), 1)
     offsets = np.concatenate([[0], sizes.cumsum()])
-    blobs, words = np.empty(offsets[-1], np.int64), np.empty(offsets[-1], np.int64)
+    words, widths = np.empty(offsets[-1], np.int64), sizes.copy()
+    costs = np.zeros((len(sizes), sizes.max(), 3 * sizes.max()))
+    choices = np.full((len(sizes), costs.shape[2]), -1)
     weights = np.ascontiguousarray(node_weights, np.float32)
-    costs, choices, widths = _costs(
+    _costs(
         block.blob_offsets,
         block.word_offsets,
         block.words,
         block.labels,
         sizes,
-        densities,
+        np.maximum(densities, _LEAST),
         word_table,
         weights,
         null,
+        costs,
+        choices,
+        widths,
     )
     for d, (start, size, width) in enumerate(
         zip(offsets.tolist(), sizes.tolist(), widths.tolist(), strict=False)
     ):
-        words[start : start + size] = linear_sum_assignment(costs[d, :size, :width])[1]
+        words[start : start + size] = scipy.optimize.linear_sum_assignment(costs[d, :size, :width])[1]
     owners = np.repeat(np.arange(len(sizes)), sizes)
     blobs = block.blob_offsets[owners] + (np.arange(offsets[-1]) - offsets[owners]) % blob_counts[owners]
     known = block.labels[blobs]
@@ -57,11 +64,11 @@ def _costs(
     word_table: np.ndarray,
     node_weights: np.ndarray,
     null: bool,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Costs (pictures, rows, columns), each column's word, and each picture's number of columns."""
-    costs = np.zeros((len(sizes), sizes.max(), 3 * sizes.max()))
-    choices = np.full((len(sizes), costs.shape[2]), -1)
-    widths = sizes.copy()
+    costs: np.ndarray,
+    choices: np.ndarray,
+    widths: np.ndarray,
+) -> None:
+    """Fill in costs (pictures, rows, columns), each column's word, and each picture's number of columns."""
     for d in range(len(sizes)):
         own, weights = (
             words[word_offsets[d] : word_offsets[d + 1]],
@@ -85,5 +92,5 @@ def _costs(
                     cost[column] = -np.log(joint) - (2 * _MUST if labels[blob] == choices[d, column] else 0)
                 else:
                     cost[column] = cost[column % len(own) if column < repeated else repeated]
-            cost[: len(own)] -= _MUST
-    return costs, choices, widths
+            for column in range(len(own)):
+                cost[column] -= _MUST

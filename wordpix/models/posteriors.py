@@ -59,6 +59,7 @@ def infer(
     )
     _infer(
         *items,
+        np.diff(items.offsets).max(),
         densities,
         word_table,
         paths.astype(np.uint32).ravel(),
@@ -81,6 +82,7 @@ def _infer(
     blobs: np.ndarray,
     words: np.ndarray,
     exponents: np.ndarray,
+    most: int,
     densities: np.ndarray,
     word_table: np.ndarray,
     paths: np.ndarray,
@@ -94,13 +96,14 @@ def _infer(
     responsibilities: np.ndarray,
     word_counts: np.ndarray,
 ) -> None:
-    clusters, cells, most = posteriors.shape[1], len(paths), np.diff(offsets).max()
+    clusters, cells = posteriors.shape[1], len(paths)
     # An item's count on a level, given the cluster, is its summand there times its factor.
     summands, factors = np.empty((most, cells), np.float32), np.empty((most, clusters), np.float32)
     own_weights, inherited = np.empty(cells, np.float32), np.empty(cells, np.float32)
     pair, tile = np.empty(densities.shape[1], np.float32), np.empty(period, np.float32)
     log_nil = np.log(_NIL_IN_FITTING if len(word_counts) else _NIL_IN_PREDICTION)
-    product, score, live = np.ones(clusters), np.empty(clusters), np.empty(clusters, np.int64)
+    product, score, live = np.empty(clusters), np.empty(clusters), np.empty(clusters, np.int64)
+    product[:] = 1.0
     for d in range(len(posteriors)):
         first, stop, counts, posterior = offsets[d], offsets[d + 1], level_counts[d], posteriors[d]
         counts[:] = _TRACE

@@ -1,13 +1,14 @@
 """First parameters for nodes. A tree started at random wastes its branches, so like pictures share them."""
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from wordpix.corpus import Corpus
 from wordpix.models.base import normalized
 from wordpix.models.tree import level_widths
 
 _ROUNDS = 4
+_CELLS = 2**25  # of the (pictures, words) table that is split: a larger corpus leaves out its rarest words
 
 
 def group_pictures(
@@ -15,6 +16,8 @@ def group_pictures(
 ) -> np.ndarray:
     """(pictures,) a first cluster for each, by splitting on words and mean blobs from the root down."""
     groups = np.zeros(len(corpus), np.int64)
+    if paths.shape[1] == 1:
+        return groups
     widths = np.unique(level_widths(paths))
     points, above = _summaries(corpus, encoded), 1
     for width in widths[widths > 1]:
@@ -50,10 +53,12 @@ def _members(groups: np.ndarray, count: int) -> list[np.ndarray]:
 def _summaries(corpus: Corpus, encoded: np.ndarray) -> np.ndarray:
     """A point for each picture, in which blobs and words have equal spread."""
     if corpus.has_tokens:
-        blobs = sparse.csr_array((np.ones(len(encoded), np.float32), encoded, corpus.blob_offsets)).toarray()
+        ones = np.ones(len(encoded), np.float32)
+        blobs = scipy.sparse.csr_array((ones, encoded, corpus.blob_offsets)).toarray()
     else:
         blobs = corpus.mean_over_blobs(encoded[:, : encoded.shape[1] // 2])
-    parts = [part.astype(np.float32) for part in (blobs, corpus.word_matrix())]
+    common = np.argsort(-corpus.word_frequencies(), kind="stable")[: max(_CELLS // len(corpus), 1)]
+    parts = [part.astype(np.float32) for part in (blobs, corpus.word_matrix().take(np.sort(common), axis=1))]
     return np.hstack([part / np.sqrt(part.var(axis=0).sum() + 1e-9) for part in parts])
 
 

@@ -5,7 +5,6 @@ Each word of a picture is emitted by one of its blobs, chosen evenly, from that 
 
 import numpy as np
 from pydantic import Field
-from threadpoolctl import threadpool_limits
 
 from wordpix.compiled import compiled
 from wordpix.corpus import Corpus
@@ -46,7 +45,8 @@ class Translation(EMModel[tuple[np.ndarray, ...], np.ndarray]):
         return data
 
     def _expect(self, data: tuple[np.ndarray, ...]) -> tuple[float, np.ndarray]:
-        return _align(self.table_, *data)
+        counts = np.zeros_like(self.table_)
+        return _align(self.table_, counts, *data), counts
 
     def _maximize(self, counts: np.ndarray) -> None:
         counts[~counts.any(axis=1)] = self.prior_
@@ -64,13 +64,14 @@ class Translation(EMModel[tuple[np.ndarray, ...], np.ndarray]):
 @compiled(error_model="numpy")
 def _align(
     table: np.ndarray,
+    counts: np.ndarray,
     tokens: np.ndarray,
     blob_offsets: np.ndarray,
     words: np.ndarray,
     word_offsets: np.ndarray,
-) -> tuple[float, np.ndarray]:
-    """The log-likelihood of the words, and how often each token is expected to have emitted each."""
-    counts, log_likelihood = np.zeros_like(table), 0.0
+) -> float:
+    """The words' log-likelihood. `counts` gains how often each token is expected to have emitted each."""
+    log_likelihood = 0.0
     for d in range(len(blob_offsets) - 1):
         own = tokens[blob_offsets[d] : blob_offsets[d + 1]]
         for word in words[word_offsets[d] : word_offsets[d + 1]]:
@@ -80,11 +81,12 @@ def _align(
             for token in own:
                 counts[token, word] += table[token, word] / total
             log_likelihood += np.log(total / len(own))
-    return log_likelihood, counts
+    return log_likelihood
 
 
 def _k_means(points: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
     from sklearn.cluster import KMeans
+    from threadpoolctl import threadpool_limits
 
     distinct = np.unique(points, axis=0)
     if len(distinct) <= count:
