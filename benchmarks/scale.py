@@ -1,9 +1,10 @@
-"""`python -m benchmarks.scale [MODEL...]`: a fit's time and memory as a synthetic corpus grows."""
+"""`python -m benchmarks.scale [MODEL...]`: prediction's peak memory, and a fit's cost as a corpus grows."""
 
 import resource
 import sys
 import time
 import tracemalloc
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
@@ -11,14 +12,19 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.models import drawn_corpus
 from wordpix import make_model
+from wordpix.models.base import Model
 from wordpix.models.registry import MODEL_NAMES
+
+
+def brief_model(name: str) -> Model:
+    short_start = {"start_subsets": 0} if name.startswith(("linear", "binary")) else {}
+    return make_model(name, iterations=2, **short_start)
 
 
 def cost(name: str, pictures: int) -> tuple[float, float]:
     """Processor seconds for two iterations and their start, and the peak of what they allocate, in MB."""
     corpus = drawn_corpus(pictures)
-    short_start = {"start_subsets": 0} if name.startswith(("linear", "binary")) else {}
-    model = make_model(name, iterations=2, **short_start)
+    model = brief_model(name)
     tracemalloc.start()
     start = time.process_time()
     model.fit(corpus)
@@ -32,17 +38,40 @@ def second_paper() -> str:
     with threadpool_limits(1):
         start = time.process_time()
         make_model("linear-D-2", nodes=2000).fit(corpus).predict_words(corpus)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-    return f"linear-D-2, 2,000 nodes, {corpus}: {time.process_time() - start:.0f} s, {peak:.2f} GB in all"
+    return f"linear-D-2, 2,000 nodes, {corpus}: {time.process_time() - start:.0f} s, {peak():.2f} GB in all"
+
+
+def prediction(name: str) -> str:
+    """The whole process's peak, over a fit to 2,000 pictures and then a prediction by every rule."""
+    corpus = drawn_corpus(20000, words=2000)
+    with threadpool_limits(1):
+        model = brief_model(name).fit(corpus.take(slice(2000)))
+        start = time.process_time()
+        for rule in model.region_rules + model.picture_rules:
+            model.predict_words(corpus, rule)
+    outcome = "meets" if peak() < 1.2 else "MISSES"
+    return f"{name:22} {peak():.2f} GB, {outcome} 1.2 GB; {time.process_time() - start:.0f} s"
+
+
+def peak() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+
+
+def in_fresh_process(job: Callable[..., str], *arguments: str) -> str:
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(job, *arguments).result()
 
 
 if __name__ == "__main__":
+    names = sys.argv[1:] or MODEL_NAMES
     if not sys.argv[1:]:
-        with ProcessPoolExecutor(1, get_context("spawn")) as fresh_process:
-            print(fresh_process.submit(second_paper).result())
-    print("From 5,000 to 50,000 pictures:")
+        print(in_fresh_process(second_paper))
+    print("Predicting 2,000 words for 20,000 pictures:")
+    for name in names:
+        print(in_fresh_process(prediction, name))
+    print("Fitting, from 5,000 to 50,000 pictures:")
     with threadpool_limits(1):
-        for name in sys.argv[1:] or MODEL_NAMES:
+        for name in names:
             _, small, large = (cost(name, pictures) for pictures in (100, 5000, 50000))
             print(
                 f"{name:22} time {large[0] / small[0]:4.1f}x to {large[0]:5.1f} s,"

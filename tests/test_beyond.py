@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import norm
 from sklearn.kernel_ridge import KernelRidge
+from toys import toy
 
 from wordpix import Corpus, InputError, load_model, make_model
 from wordpix.beyond.kernels import exact_ridge, kernel, landmark_ridge
@@ -126,3 +127,14 @@ def test_deep_features_say_what_to_install(monkeypatch):
     monkeypatch.setattr(deep, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"pip install '\.\[deep\]'"):
         deep.describe_deep(np.zeros((4, 4, 3), np.uint8), np.zeros((4, 4), int), 8)
+
+
+def test_the_namer_learns_the_same_however_its_corpus_is_cut(monkeypatch):
+    corpus = toy(100)
+    monkeypatch.setattr("wordpix.beyond.annotator._PART", 100)
+    whole = make_model("region-namer", iterations=3).fit(corpus).predict_regions(corpus)
+    monkeypatch.setattr("wordpix.beyond.annotator._PART", 7)
+    monkeypatch.setattr("wordpix.beyond.kernels._BLOCK", 16)
+    monkeypatch.setattr("wordpix.beyond.namer._KEPT_CELLS", 0)
+    cut = make_model("region-namer", iterations=3).fit(corpus).predict_regions(corpus)
+    assert_allclose(cut, whole, atol=1e-3)

@@ -2,6 +2,9 @@
 
 import inspect
 import json
+import subprocess
+import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -96,6 +99,27 @@ def test_blocks_change_no_prediction(name, monkeypatch):
     monkeypatch.setattr("wordpix.models.base._CELLS", 512 * 20)
     assert len(list(model.in_blocks(unseen))) > 3
     assert_allclose(every_prediction(model, unseen), whole, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["discrete-translation", "binary-D-0", "CRM", "region-namer"])
+def test_prediction_needs_little_more_memory_than_its_result(name, monkeypatch):
+    monkeypatch.setattr("wordpix.models.base._CELLS", 2**15)
+    corpus = toy().with_vocabulary([*toy().vocabulary, *map(str, range(500))])
+    model, unseen = small_model(name).fit(corpus), toy(1000)
+    model.predict_words(corpus)
+    tracemalloc.start()
+    size, peak = model.predict_words(unseen).nbytes, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.5 * size
+
+
+def test_making_a_model_imports_nothing_slow():
+    script = (
+        "import sys, wordpix.models.registry as r; [*map(r.make_model, r.MODEL_NAMES)]; print(*sys.modules)"
+    )
+    imported = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "wordpix.beyond.namer" in imported
+    assert not imported & {"numba", "pandas", "sklearn", "scipy.special", "scipy.linalg", "scipy.sparse"}
 
 
 @every_model

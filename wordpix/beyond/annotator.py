@@ -11,7 +11,15 @@ import numpy as np
 from pydantic import Field
 
 from wordpix.beyond.calibration import chances, fit_calibration
-from wordpix.beyond.kernels import blocks, draw_rows, exact_ridge, inverse_root, kernel, landmark_ridge
+from wordpix.beyond.kernels import (
+    blocks,
+    cross_products,
+    draw_rows,
+    exact_ridge,
+    inverse_root,
+    kernel,
+    landmark_ridge,
+)
 from wordpix.beyond.points import PointModel
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
@@ -20,6 +28,7 @@ from wordpix.models.base import ModelSettings
 _SHARPNESSES, _RIDGES = (0.5, 1.5, 3.0), (0.1, 0.3, 1.0)
 _TRIAL_PICTURES = 1000
 _REGION_RIDGE = 0.03
+_PART = 64  # pictures whose kernel stays in cache
 
 
 class AnnotatorSettings(ModelSettings):
@@ -43,14 +52,16 @@ class KernelAnnotator(PointModel):
         )
         del points
         self.basis_ = inverse_root(kernel(self.blob_landmarks_, self.blob_landmarks_), 0.01)
-        codes, words = self._picture_codes(corpus), corpus.word_matrix().astype(np.float32)
-        root = inverse_root(codes.T @ codes.astype(np.float64), _REGION_RIDGE)
-        self.region_weights_ = self.basis_ @ (root @ (root.T @ (codes.T @ words))).astype(np.float32)
+        codes, words = self._picture_codes(corpus), corpus.word_matrix()
+        root = inverse_root(cross_products(codes, codes, np.float64), _REGION_RIDGE)
+        products = cross_products(codes, words, np.float32)
+        self.region_weights_ = self.basis_ @ (root @ (root.T @ products)).astype(np.float32)
         self.word_scales_ = np.ones(words.shape[1], np.float32)
         self.whole_features_ = 0 if corpus.picture_features is None else corpus.picture_features.shape[1]
         self._fit_pictures(
             codes if corpus.picture_features is None else corpus.picture_features, words, random
         )
+        del codes, words
         yield from self._refine_regions(corpus)
 
     def _refine_regions(self, corpus: Corpus) -> Iterator[int]:
@@ -60,22 +71,22 @@ class KernelAnnotator(PointModel):
         self.picture_centre_, spread = described.mean(axis=0), described.std(axis=0)
         self.picture_spread_ = np.where(spread > 1e-6, spread, 1) if self.whole_features_ else 1.0
         rows = self._directions(described)
-        self.rates_ = words.mean(axis=0)
+        self.rates_ = words.mean(axis=0, dtype=np.float32)
         order = draw_rows(rows, len(rows), random)
         rows, words = rows[order], words[order]
-        targets = words - self.rates_
+        wanted = words[:_TRIAL_PICTURES] - self.rates_
 
         def error(sharpness: float, ridge: float) -> float:
-            trial, wanted = rows[:_TRIAL_PICTURES] * (sharpness / 2) ** 0.5, targets[:_TRIAL_PICTURES]
+            trial = rows[:_TRIAL_PICTURES] * (sharpness / 2) ** 0.5
             return np.square(exact_ridge(kernel(trial, trial), wanted, ridge)[1] - wanted).sum()
 
         self.sharpness_, self.ridge_ = min(product(_SHARPNESSES, _RIDGES), key=lambda pair: error(*pair))
         rows *= (self.sharpness_ / 2) ** 0.5
         self.landmarks_ = rows[: self.settings.landmarks].copy()
         if len(rows) == len(self.landmarks_):
-            self.weights_, left_out = exact_ridge(kernel(rows, rows), targets, self.ridge_)
+            self.weights_, left_out = exact_ridge(kernel(rows, rows), words - self.rates_, self.ridge_)
         else:
-            self.weights_, left_out = landmark_ridge(rows, targets, self.landmarks_, self.ridge_)
+            self.weights_, left_out = landmark_ridge(rows, words, self.landmarks_, self.ridge_, self.rates_)
         self.calibration_ = fit_calibration(left_out + self.rates_, words, self.rates_)
 
     def _predict_words(self, corpus: Corpus, rule: str) -> np.ndarray:
@@ -96,19 +107,19 @@ class KernelAnnotator(PointModel):
 
     def _likenesses(self, corpus: Corpus) -> Iterator[tuple[Corpus, np.ndarray]]:
         """Parts of the corpus, each with its (blobs, landmark blobs) kernel."""
-        for start in range(0, len(corpus), 256):
-            part = corpus.take(slice(start, start + 256))
+        for start in range(0, len(corpus), _PART):
+            part = corpus.take(slice(start, start + _PART))
             yield part, kernel(self._points(part) * self.blob_scale_, self.blob_landmarks_)
 
     def _picture_codes(self, corpus: Corpus) -> np.ndarray:
-        means = [
+        means = (
             np.add.reduceat(likeness * blob_shares(part)[:, None], part.blob_offsets[:-1])
             for part, likeness in self._likenesses(corpus)
-        ]
-        return np.vstack(means) @ self.basis_
+        )
+        return np.vstack(list(means)) @ self.basis_
 
     def _directions(self, described: np.ndarray) -> np.ndarray:
-        rows = ((described - self.picture_centre_) / self.picture_spread_).astype(np.float32)
+        rows = ((described - self.picture_centre_) / self.picture_spread_).astype(np.float32, copy=False)
         return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-3)
 
 

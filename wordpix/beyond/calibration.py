@@ -1,8 +1,7 @@
 """From regression scores to chances: one logistic curve for all words, which knows how common each is."""
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
+import scipy
 
 _CELLS = 400_000
 _START = np.array([0.0, 1.0, 0.0, 0.0])  # about the score itself, which is what few pictures fall back on
@@ -15,17 +14,17 @@ def fit_calibration(scores: np.ndarray, words: np.ndarray, rates: np.ndarray) ->
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits, moved = weights @ terms, weights - _START
-        found = expit(logits)
+        found = scipy.special.expit(logits)
         value = np.log1p(np.exp(logits.clip(max=500))).sum() - outcomes @ logits + moved @ moved / 2
         return value, terms @ (found - outcomes) + moved
 
     # The bounds keep a higher score the likelier, whatever a handful of pictures suggests.
     bounds = [(0, None), (0.25, None), (None, None), (None, None)]
-    return minimize(loss, _START, jac=True, bounds=bounds, method="L-BFGS-B").x
+    return scipy.optimize.minimize(loss, _START, jac=True, bounds=bounds, method="L-BFGS-B").x
 
 
 def chances(scores: np.ndarray, rates: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return expit(np.tensordot(weights, _terms(scores, rates), 1))
+    return scipy.special.expit(np.tensordot(weights, _terms(scores, rates), 1))
 
 
 def _terms(scores: np.ndarray, rates: np.ndarray) -> np.ndarray:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.linalg import cholesky, get_lapack_funcs
-from scipy.linalg.blas import ssyrk, strmm
+import scipy
 
 _BLOCK = 2048
 _JITTER = 1e-3  # keeps the landmarks' kernel positive definite in float32
@@ -36,8 +35,16 @@ def kernel(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
 def inverse_root(matrix: np.ndarray, ridge: float) -> np.ndarray:
     """Upper triangular R, with R Rᵀ the inverse of `matrix` + `ridge` I. Reads and spoils its lower half."""
     matrix[np.diag_indices_from(matrix)] += ridge
-    upper = cholesky(matrix.T, overwrite_a=True, check_finite=False)
-    return get_lapack_funcs("trtri", [upper])(upper, overwrite_c=True)[0]
+    upper = scipy.linalg.cholesky(matrix.T, overwrite_a=True, check_finite=False)
+    return scipy.linalg.get_lapack_funcs("trtri", [upper])(upper, overwrite_c=True)[0]
+
+
+def cross_products(left: np.ndarray, right: np.ndarray, dtype: type[np.floating]) -> np.ndarray:
+    """`left.T @ right` in `dtype`, without a whole copy of either in it."""
+    total = np.zeros((left.shape[1], right.shape[1]), dtype)
+    for one, other in zip(blocks(left), blocks(right), strict=True):
+        total += one.T @ other.astype(dtype)
+    return total
 
 
 def exact_ridge(gram: np.ndarray, targets: np.ndarray, ridge: float) -> tuple[np.ndarray, np.ndarray]:
@@ -48,20 +55,24 @@ def exact_ridge(gram: np.ndarray, targets: np.ndarray, ridge: float) -> tuple[np
 
 
 def landmark_ridge(
-    rows: np.ndarray, targets: np.ndarray, landmarks: np.ndarray, ridge: float
+    rows: np.ndarray, targets: np.ndarray, landmarks: np.ndarray, ridge: float, centre: np.ndarray | int = 0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The same with weights on `landmarks` alone (Nyström), predicting only the first block of rows."""
-    basis = inverse_root(kernel(landmarks, landmarks), _JITTER)
+    """The same with weights on `landmarks` alone (Nyström), predicting only the first block of rows.
+
+    `centre` is taken from the targets a block at a time, which spares a copy of them.
+    """
+    blas, basis = scipy.linalg.blas, inverse_root(kernel(landmarks, landmarks), _JITTER)
 
     def features_of(block: np.ndarray) -> np.ndarray:
         # The triangular and symmetric products take half the time of plain ones.
-        return strmm(1, basis, kernel(block, landmarks).T, trans_a=True, overwrite_b=True)
+        return blas.strmm(1, basis, kernel(block, landmarks).T, trans_a=True, overwrite_b=True)
 
     moments, products = np.zeros_like(basis), np.zeros((len(basis), targets.shape[1]), np.float32)
     for features, wanted in zip(map(features_of, blocks(rows)), blocks(targets), strict=True):
-        moments = ssyrk(1, features, beta=1, c=moments, overwrite_c=True)
-        products += features @ wanted
+        moments = blas.ssyrk(1, features, beta=1, c=moments, overwrite_c=True)
+        products += features @ (wanted - centre)
     root = inverse_root(moments.T, ridge)
     features, products = features_of(rows[:_BLOCK]).T @ root, root.T @ products
     leverage = np.einsum("ij,ij->i", features, features)[:, None]
-    return basis @ (root @ products), (features @ products - leverage * targets[:_BLOCK]) / (1 - leverage)
+    left_out = (features @ products - leverage * (targets[:_BLOCK] - centre)) / (1 - leverage)
+    return basis @ (root @ products), left_out

@@ -8,8 +8,8 @@ number of blobs that it usually takes, and every keyword must take some of its p
 from collections.abc import Iterator
 
 import numpy as np
+import scipy
 from pydantic import Field
-from scipy.sparse import csr_array
 
 from wordpix.beyond.annotator import AnnotatorSettings, KernelAnnotator, blob_shares
 from wordpix.beyond.kernels import inverse_root
@@ -19,6 +19,7 @@ from wordpix.corpus import Corpus
 _RIDGE = 1.0
 _SOFTENING = 0.55  # self-training is too sure of itself; this power restores its calibration
 _ROUNDS = 3  # of rescaling, towards each keyword's least share
+_KEPT_CELLS = 2**27  # a larger kernel of blobs and landmarks is made anew in each round
 
 
 class NamerSettings(AnnotatorSettings):
@@ -34,28 +35,34 @@ class RegionNamer(KernelAnnotator):
     settings: NamerSettings
 
     def _refine_regions(self, corpus: Corpus) -> Iterator[int]:
-        codes, pictures = (
-            np.empty((len(corpus.blobs), len(self.basis_)), np.float32),
-            corpus.word_frequencies(),
-        )
-        blobs, keywords = word_pairs(corpus)
-        words, first, start = corpus.words[keywords], [], 0
-        for _, likeness in self._likenesses(corpus):
-            codes[start : (start := start + len(likeness))] = likeness @ self.basis_
-            first.append(likeness @ self.region_weights_)
-        root = inverse_root((codes.T @ codes).astype(np.float64), _RIDGE).astype(np.float32)
-        evidence = np.square(np.vstack(first)[blobs, words].clip(0))
-        areas, least = blob_shares(corpus)[blobs], self.settings.least_share / corpus.word_counts
+        kept = list(self._likenesses(corpus)) if len(corpus.blobs) * len(self.basis_) <= _KEPT_CELLS else None
+        moments = np.zeros(self.basis_.shape)
+        for _, likeness in kept or self._likenesses(corpus):
+            codes = likeness @ self.basis_
+            moments += codes.T @ codes
+        root = self.basis_ @ inverse_root(moments, _RIDGE)
+        pictures, scales = corpus.word_frequencies(), np.ones(len(self.prior_))
         for iteration in range(1, self.settings.iterations + 1):
-            shares = share_out(evidence, blobs, keywords, areas, least[corpus.word_pictures]).astype(
-                np.float32
-            )
-            table = csr_array((shares, (blobs, words)), (len(codes), len(pictures)))
-            weights, taken = root @ (root.T @ (table.T @ codes).T), table.sum(axis=0) + 1
-            evidence = np.square((codes @ weights)[blobs, words].clip(0)) * (pictures / taken)[words]
-            self.region_weights_ = self.basis_ @ weights
+            products, taken = np.zeros((len(pictures), len(root))), np.ones(len(pictures), np.float32)
+            for part, likeness in kept or self._likenesses(corpus):
+                words, shares = self._shares(part, likeness, scales)
+                products[words] += shares @ likeness
+                taken[words] += shares.sum(axis=1)
+            self.region_weights_, scales = (root @ (products @ root).T).astype(np.float32), pictures / taken
             self.word_scales_ = (taken / taken.max()) ** -self.settings.balance
             yield iteration
+
+    def _shares(
+        self, part: Corpus, likeness: np.ndarray, scales: np.ndarray
+    ) -> tuple[np.ndarray, "scipy.sparse.csr_array"]:
+        """The words that this part has, and (those words, blobs) how each blob is shared among them."""
+        blobs, keywords = word_pairs(part)
+        words, rows = np.unique(part.words[keywords], return_inverse=True)
+        scores = (likeness @ self.region_weights_[:, words])[blobs, rows]
+        evidence = np.square(scores.clip(0)) * scales[words[rows]]
+        least = (self.settings.least_share / part.word_counts)[part.word_pictures]
+        shares = share_out(evidence, blobs, keywords, blob_shares(part)[blobs], least).astype(np.float32)
+        return words, scipy.sparse.csr_array((shares, (rows, blobs)), (len(words), len(likeness)))
 
     def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
         return super()._predict_regions(corpus, rule) ** _SOFTENING

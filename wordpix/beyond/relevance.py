@@ -8,9 +8,8 @@ p(w | B) is proportional to the sum over J of p(w | J) times the product over b 
 from collections.abc import Iterator
 
 import numpy as np
+import scipy
 from pydantic import Field
-from scipy.sparse import csr_array
-from scipy.special import softmax
 
 from wordpix.beyond.kernels import draw_rows, squared_distances
 from wordpix.beyond.points import PointModel
@@ -70,7 +69,7 @@ class RelevanceModel(PointModel):
         """Parts of the corpus, each with (blobs, training pictures) log p(b | J) less a constant a blob."""
         counts = np.diff(self.blob_offsets_)
         shares = np.repeat(1 / counts, counts).astype(np.float32)
-        means = csr_array((shares, np.arange(len(shares)), self.blob_offsets_))
+        means = scipy.sparse.csr_array((shares, np.arange(len(shares)), self.blob_offsets_))
         size = max(1, int(_CELLS / (len(self.points_) * corpus.blob_counts.mean())))
         for start in range(0, len(corpus), size):
             part = corpus.take(slice(start, start + size))
@@ -82,7 +81,8 @@ class RelevanceModel(PointModel):
 
     def _words_given(self, logs: np.ndarray) -> np.ndarray:
         smoothing = self.settings.smoothing
-        weights = softmax(logs.astype(np.float64), axis=1) / (np.diff(self.word_offsets_) + smoothing)
+        weights = scipy.special.softmax(logs.astype(np.float64), axis=1)
+        weights /= np.diff(self.word_offsets_) + smoothing
         shape = weights.shape[1], len(self.prior_)
-        words = csr_array((np.ones(len(self.words_)), self.words_, self.word_offsets_), shape)
+        words = scipy.sparse.csr_array((np.ones(len(self.words_)), self.words_, self.word_offsets_), shape)
         return weights @ words + smoothing * weights.sum(axis=1, keepdims=True) * self.prior_

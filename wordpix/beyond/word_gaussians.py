@@ -5,8 +5,8 @@ paper's "practical difficulties" are met by shrinking every Gaussian towards tha
 """
 
 import numpy as np
+import scipy
 from pydantic import Field
-from scipy.special import softmax
 
 from wordpix.beyond.points import PointModel, word_pairs
 from wordpix.corpus import Corpus
@@ -64,7 +64,7 @@ class WordGaussians(EMModel[Pairs, tuple[Pairs, np.ndarray]], PointModel):
     def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
         points = self._points(corpus)
         logs = np.transpose([self._log_density(points, word) for word in range(len(self.prior_))])
-        return softmax(logs + np.log(self.prior_ + 1e-300), axis=1)
+        return scipy.special.softmax(logs + np.log(self.prior_ + 1e-300), axis=1)
 
     def _log_density(self, points: np.ndarray, word: int) -> np.ndarray:
         """Up to a constant."""
