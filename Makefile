@@ -9,21 +9,19 @@ RUN := "$(ENVIRONMENT)/bin/python" -m
 # By content, not by date, so that switching branches installs nothing.
 FINGERPRINT := { pwd -P; cat requirements.lock pyproject.toml; } | cksum
 
-.PHONY: help demo test study lab bench notebooks lint lock setup install
+.PHONY: help demo test study lab forget bench notebooks lint lock setup install
 .NOTPARALLEL:
 
 help:
 	@sed -n 's/^\([a-z]*\):.*## /make \1:/p' Makefile | awk -F: '{printf "%-16s%s\n", $$1, $$2}'
 
-demo: setup ## recompute every experiment on the synthetic scenes, offline
-	@$(RUN) wordpix.study.plan demo
-	@$(RUN) wordpix.study.headline scenes
+demo: setup ## run every experiment on the synthetic scenes, offline
+	@$(RUN) wordpix.pipeline demo
 
 study: setup ## bring up to date every listed collection that is here or can be downloaded
-	@$(RUN) wordpix.study.plan study
+	@$(RUN) wordpix.pipeline study
 
 test: setup ## run the tests, and check the notebooks against their saved outputs
-	@$(RUN) wordpix.study.plan data
 	@$(RUN) pytest tests
 	@$(RUN) pytest --nbval --nbval-current-env notebooks
 
@@ -35,8 +33,10 @@ lab: setup ## open the notebooks in JupyterLab
 	@$(RUN) jupyterlab $$([ "$$(id -u)" != 0 ] || echo --allow-root)
 
 notebooks: setup ## renew the outputs saved in notebooks/
-	@$(RUN) wordpix.study.plan data
-	@$(RUN) wordpix.study.notebooks refresh
+	@$(RUN) wordpix.pipeline refresh
+
+forget: setup ## empty the cache of corpora, fits and tables
+	@$(RUN) wordpix.pipeline forget
 
 bench: setup ## time the costly steps
 	@$(RUN) benchmarks
@@ -58,5 +58,5 @@ install:
 	@echo "Installing requirements.lock into .venv, which takes a few minutes the first time."
 	@.venv/bin/python -m pip install --quiet --no-deps --requirement requirements.lock
 	@.venv/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
-	@.venv/bin/python -m wordpix.study.kernels
+	@.venv/bin/python -m wordpix.pipeline kernels
 	@$(FINGERPRINT) > .venv/wordpix-installed

@@ -15,6 +15,11 @@ collections:
   corel5k-deep: {reader: corel5k, regions: {features: [deep]}, max_samples: 3}
   siftflow-deep: {reader: siftflow, regions: {features: [deep], parts: 32, keep: 32}}
 
+# Models under names of your own, for any list below: docs/extending.md. For example:
+# variants:
+#   small-D: {model: linear-D-0, nodes: 100}
+#   mine: {model: "my_models:Probe", ridge: 0.1}
+
 run:
   read: [corel16k, saiapr]  # collections that come as blobs
   segment: [scenes, corel5k, siftflow, siftflow-scaled]  # collections of pictures
@@ -53,6 +58,7 @@ models:
   deep_components: 64  # principal components of deep features
 
 fit:
+  seed: 0  # of the models' starts; protocol.seed draws the samples
   iterations: 10
   translation_iterations: 50
   models:

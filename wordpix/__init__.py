@@ -8,22 +8,55 @@ from wordpix import _moved
 if TYPE_CHECKING:
     from wordpix.corpus import Corpus
     from wordpix.errors import InputError
-    from wordpix.models.registry import load_model, make_model
+    from wordpix.models.base import Model, ModelSettings
+    from wordpix.models.checks import check_model
+    from wordpix.models.registry import load_model, make_model, register_model
+    from wordpix.plots.regions import show_regions
+    from wordpix.study.corpora import load_collection
+    from wordpix.study.samples import draw_samples
+    from wordpix.study.scoring import evaluate
+    from wordpix.study.workspace import Study
     from wordpix.vision.features import describe
     from wordpix.vision.pictures import read_picture
     from wordpix.vision.regions import segment
 
-__all__ = ["Corpus", "InputError", "describe", "load_model", "make_model", "read_picture", "segment"]
+__all__ = [
+    "Corpus",
+    "InputError",
+    "Model",
+    "ModelSettings",
+    "Study",
+    "check_model",
+    "describe",
+    "draw_samples",
+    "evaluate",
+    "load_collection",
+    "load_model",
+    "make_model",
+    "read_picture",
+    "register_model",
+    "segment",
+    "show_regions",
+]
 
 # Imported on first use, so that a command or a stage pays only for what it needs.
 _HOMES = {
     "Corpus": "corpus",
     "InputError": "errors",
+    "Model": "models.base",
+    "ModelSettings": "models.base",
+    "Study": "study.workspace",
+    "check_model": "models.checks",
     "describe": "vision.features",
+    "draw_samples": "study.samples",
+    "evaluate": "study.scoring",
+    "load_collection": "study.corpora",
     "load_model": "models.registry",
     "make_model": "models.registry",
     "read_picture": "vision.pictures",
+    "register_model": "models.registry",
     "segment": "vision.regions",
+    "show_regions": "plots.regions",
 }
 _moved.install()
 

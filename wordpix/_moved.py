@@ -6,7 +6,17 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-MOVED: dict[str, tuple[str, ...]] = {}
+MOVED: dict[str, tuple[str, ...]] = {
+    "wordpix.study.figures_annotation": ("wordpix.plots.annotation", "wordpix.plots.models"),
+    "wordpix.study.figures_archive": ("wordpix.plots.regions",),
+    "wordpix.study.figures_beyond": ("wordpix.plots.beyond", "wordpix.study.tables", "wordpix.study.papers"),
+    "wordpix.study.figures_meaning": ("wordpix.plots.meaning", "wordpix.plots.gallery"),
+    "wordpix.study.figures_regions": ("wordpix.plots.regions",),
+    "wordpix.study.headline": ("wordpix.pipeline.headline",),
+    "wordpix.study.steps": (),
+    "wordpix.study.steps.information": ("wordpix.study.papers",),
+    "wordpix.study.style": ("wordpix.plots.style", "wordpix.study.tables"),
+}
 
 
 class _Forwarder:

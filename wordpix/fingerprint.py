@@ -6,6 +6,7 @@ Code is digested from its syntax tree, so comments, docstrings and layout make n
 import ast
 import hashlib
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from functools import cache, reduce
 from importlib import import_module, invalidate_caches
@@ -17,11 +18,13 @@ from wordpix.errors import InputError
 
 PACKAGE = Path(__file__).parent
 _DATA_SUFFIXES = (".csv", ".json", ".html", ".js", ".css")
+_IMPORTED = time.time()
 _first_seen: dict[Path, str] = {}
 
 
 class Source(NamedTuple):
     digest: str
+    text: str  # without comments and docstrings
     mentions: frozenset[str]  # modules that it may import, and files beside it that it may read
 
 
@@ -38,7 +41,10 @@ def code_digest(*modules: str) -> str:
     files = code_files(modules, leave_out="wordpix.plots")
     found = {name: read_source(file).digest for name, file in files.items()}
     for name, file in files.items():
-        if file.is_relative_to(PACKAGE) and _first_seen.setdefault(file, found[name]) != found[name]:
+        if not file.is_relative_to(PACKAGE):
+            continue
+        maybe_older = name in sys.modules and file not in _first_seen and file.stat().st_mtime > _IMPORTED
+        if maybe_older or _first_seen.setdefault(file, found[name]) != found[name]:
             raise InputError(f"{name} has changed since it was imported: restart Python, or the kernel")
     return digest(sorted(found.items()))
 
@@ -46,7 +52,7 @@ def code_digest(*modules: str) -> str:
 def code_files(modules: Iterable[str], leave_out: str | None = None) -> dict[str, Path]:
     """By name, the files of `modules` and those that they lead to. Other libraries are not followed."""
     found: dict[str, Path] = {}
-    waiting = [(name, _home(name)) for name in modules]
+    waiting = [(name, home_of(name)) for name in modules]
     for name, home in list(waiting):
         if "." in name and (folder := home.joinpath(*name.split("."))).is_dir():
             waiting += [(f"{name}.{file.stem}", home) for file in folder.glob("[!_]*.py")]
@@ -64,7 +70,7 @@ def code_files(modules: Iterable[str], leave_out: str | None = None) -> dict[str
                 waiting.append((f"{package.rsplit('.', up)[0]}.{mention.lstrip('.')}".rstrip("."), home))
             elif (top := mention.partition(".")[0]) == "wordpix":
                 waiting += [(mention, PACKAGE.parent)] * (not leave_out or not mention.startswith(leave_out))
-            elif top == name.partition(".")[0] or not (file.is_relative_to(PACKAGE) or _installed(home)):
+            elif top == name.partition(".")[0] or not (file.is_relative_to(PACKAGE) or is_installed(home)):
                 waiting.append((mention, home))
     return found
 
@@ -89,7 +95,7 @@ def parse_source(code: str | bytes, name: str = "<cell>") -> Source:
                 mentions.add(node.value)
         elif isinstance(body := getattr(node, "body", None), list):
             body[:] = [line for line in body if not _is_docstring(line)]
-    return Source(digest(ast.unparse(tree)), frozenset(mentions))
+    return Source(digest(text := ast.unparse(tree)), text, frozenset(mentions))
 
 
 def files_digest(paths: Iterable[Path], by_content: bool = True) -> str:
@@ -112,10 +118,10 @@ def import_object(address: str) -> Any:
     if not all(part.isidentifier() for part in (*module.split("."), *name.split("."))):
         raise InputError(f"{address!r} is not of the form module:name, as in my_models:Probe")
     invalidate_caches()
-    if str(home := _home(module)) not in sys.path:
+    if str(home := home_of(module)) not in sys.path:
         sys.path.append(str(home))
     try:
-        own = {} if _installed(home) else code_files([module])
+        own = {} if is_installed(home) else code_files([module])
         own = {key: file for key, file in own.items() if not file.is_relative_to(PACKAGE)}
         if _loaded.get(module, now := digest([(f, read_source(f)[0]) for f in own.values()])) != now:
             for key in own:
@@ -140,7 +146,7 @@ _loaded: dict[str, str] = {}
 @cache
 def _read_source(file: Path, *_: int) -> Source:
     if file.suffix != ".py":
-        return Source(digest(file.read_bytes()), frozenset())
+        return Source(digest(file.read_bytes()), "", frozenset())
     return parse_source(file.read_bytes(), file.name)
 
 
@@ -148,14 +154,14 @@ def _is_docstring(line: ast.AST) -> bool:
     return isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
 
 
-def _home(module: str) -> Path:
+def home_of(module: str) -> Path:
     """The folder that holds the module's top level."""
     top = module.partition(".")[0]
-    if top == "wordpix":
-        return PACKAGE.parent
+    if top in ("wordpix", "__main__"):
+        return PACKAGE.parent if top == "wordpix" else Path.cwd()
     checkouts = [folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / "params.yaml").is_file()]
     spec = PathFinder.find_spec(top, [*map(str, checkouts[:1]), *sys.path])
-    if spec is None and top.isidentifier() and top != "__main__":
+    if spec is None and top.isidentifier():
         from importlib.util import find_spec
 
         spec = find_spec(top)  # an editable install
@@ -163,8 +169,8 @@ def _home(module: str) -> Path:
     return Path(places[0] or top).absolute().parent if places else Path.cwd()
 
 
-def _installed(home: Path) -> bool:
-    return home.is_relative_to(sys.prefix) or home.is_relative_to(sys.base_prefix) or "-packages" in home.name
+def is_installed(path: Path) -> bool:
+    return any(part in ("site-packages", "dist-packages") for part in path.parts)
 
 
 def _file_of(module: str, home: Path) -> Path | None:

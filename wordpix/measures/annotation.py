@@ -59,6 +59,12 @@ def gains(model: dict[str, float], prior: dict[str, float]) -> dict[str, float]:
     return {name: (value - prior[name]) * (-1 if name == "KL" else 1) for name, value in model.items()}
 
 
+def gains_over_prior(
+    predicted: np.ndarray, actual: np.ndarray, prior: np.ndarray, level: float
+) -> dict[str, float]:
+    return gains(scores(predicted, actual, prior, level), scores(prior, actual, prior, level))
+
+
 def threshold(level: float | np.ndarray) -> np.ndarray:
     return 10.0 ** (-np.asarray(level) / 10)
 

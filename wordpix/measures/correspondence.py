@@ -20,6 +20,13 @@ def true_words(corpus: Corpus) -> np.ndarray:
     return (true & (truth > 0)) @ np.equal.outer(corpus.truth_vocabulary, corpus.vocabulary)
 
 
+def commonest_words(corpus: Corpus) -> np.ndarray:
+    """(blobs,) the place in the vocabulary of each region's commonest true word; -1 if it has none there."""
+    truth, places = region_truth(corpus), {word: i for i, word in enumerate(corpus.vocabulary)}
+    columns = np.array([places.get(word, -1) for word in corpus.truth_vocabulary])
+    return np.where(truth.any(axis=1), columns[truth.argmax(axis=1)], -1)
+
+
 def named_shares(guesses: np.ndarray, corpus: Corpus) -> np.ndarray:
     """(pictures,) the share of scored regions whose guess (blobs,) is a true word; NaN if none is scored."""
     true = true_words(corpus)

@@ -11,6 +11,11 @@ from wordpix.measures.correspondence import true_words
 from wordpix.measures.related import Hierarchy, related_credit
 from wordpix.models.base import normalized
 
+QUANTITIES = (  # that `information_tables` may give
+    *("entropy", "conditional_entropy", "information", "likelihood_gain"),
+    *("weighted_entropy", "weighted_conditional_entropy", "weighted_information", "kl_model", "kl_prior"),
+)
+
 
 class Information(NamedTuple):
     entropy: float  # H(W)

@@ -7,8 +7,20 @@ from zlib import crc32
 import numpy as np
 
 from wordpix.corpus import Corpus
+from wordpix.errors import InputError
 from wordpix.measures.information import entropy
 from wordpix.models.base import normalized
+from wordpix.models.mixture import GaussianMixture
+
+# The axis of CIE Lab along which each colour word should move its regions.
+COLOUR_AXES = {
+    **dict.fromkeys(["yellow", "orange"], "+b"),
+    **dict.fromkeys(["dark", "black"], "-L"),
+    **dict.fromkeys(["red", "pink", "crimson"], "+a"),
+    **dict.fromkeys(["blue", "purple"], "-b"),
+    "green": "-a",
+    "white": "+L",
+}
 
 
 class Selection(NamedTuple):
@@ -71,6 +83,16 @@ class RegionSelector:
 
     def entropies(self, word: str | None, count: int, draws: int) -> np.ndarray:
         return np.array([selection.entropy for selection in self.draw(word, count, draws)])
+
+
+def selector_for(
+    corpus: Corpus, components: int, iterations: int, seed: int, draw_seed: int
+) -> RegionSelector:
+    """Over a Gaussian mixture of all the corpus's regions. `seed` starts that, and `draw_seed` draws sets."""
+    if corpus.has_tokens:
+        raise InputError("visualness needs the regions' features, but this collection has only tokens")
+    mixture = GaussianMixture(components, seed=seed).fit(corpus.blobs)
+    return RegionSelector(corpus, mixture.posteriors(corpus.blobs), iterations, draw_seed)
 
 
 def rank_words(selector: RegionSelector, null: np.ndarray, count: int, draws: int) -> list[Visualness]:

@@ -37,6 +37,7 @@ class Model(ABC):
     __signature__: ClassVar[Signature]
     settings: ModelSettings
     label: str | None = None  # the name under which a study lists it; not saved
+    rule: str | None = None  # the one inference rule by which a study scores it; not saved
     vocabulary_: tuple[str, ...]
 
     def __init__(

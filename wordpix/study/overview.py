@@ -2,19 +2,17 @@
 
 import base64
 import json
-from functools import reduce
+import os
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from wordpix.study.parameters import find_root, load_parameters, read_yaml
+from wordpix.study import STAGING
+from wordpix.study.parameters import Parameters, find_root, load_parameters, read_yaml
 from wordpix.study.scoring import COLUMNS
-from wordpix.study.style import with_error
-from wordpix.study.tables import paper_cells
+from wordpix.study.tables import beside_paper
 from wordpix.study.verdicts import verdicts
-
-THEIRS = "paper"
 
 
 class Results:
@@ -32,6 +30,10 @@ class Results:
         present = read_yaml(self.root / "params.yaml")
         self.changed = {name: changed_parameters(lock, present, name) for name in self.folders}
         self._tables = {name: self._read_tables(folder) for name, folder in self.folders.items()}
+
+    def staged(self, name: str) -> Path | None:
+        """Where to write overview/<name>. None outside the pipeline, which alone publishes."""
+        return Path(os.environ[STAGING], name) if STAGING in os.environ else None
 
     def title(self, collection: str) -> str:
         """Marked with * where its results were made with other parameters."""
@@ -62,19 +64,8 @@ class Results:
     def beside_paper(self, stem: str, number: int, measure: str, splits: list[str]) -> pd.DataFrame:
         """The paper's Table `number`, and ours for each collection: mean (standard error)."""
         scores = self.stacked(stem)
-        scores = scores[(scores.measure == measure) & scores.split.isin(splits)]
-        if scores.empty:
-            return paper_cells(number)
-        ours = with_error(scores, ["method", "split", "collection"]).unstack(
-            ["split", "collection"], sort=False
-        )
-        theirs = paper_cells(number).reindex(ours.index)
-        columns = {
-            split: pd.concat([theirs[split].rename(THEIRS), ours[split]], axis=1)
-            for split in splits
-            if split in ours
-        }
-        return pd.concat(columns, axis=1).fillna("").rename_axis(index=None)
+        table = beside_paper(scores[scores.split.isin(splits)], measure, number)
+        return table[[split for split in splits if split in table]]
 
     def verdicts(self) -> pd.DataFrame:
         """For each real collection that has samples to pair."""
@@ -95,11 +86,23 @@ class Results:
 
 def changed_parameters(lock: dict[str, Any], present: dict[str, Any], collection: str) -> list[str]:
     """The keys whose `present` values differ from those that the collection's stages ran with."""
+    defaults = Parameters(format=1, collections={}).model_dump()
     changed = {
         key
         for name, stage in lock.get("stages", {}).items()
         if name.partition("@")[2] == collection
         for key, value in stage.get("params", {}).get("params.yaml", {}).items()
-        if reduce(lambda section, part: (section or {}).get(part), key.split("."), present) != value  # type: ignore
+        if _filled(value, _at(defaults, key)) != _filled(_at(present, key), _at(defaults, key))
     }
     return sorted(changed)
+
+
+def _at(values: Any, key: str) -> Any:
+    for part in key.split("."):
+        values = (values or {}).get(part)
+    return values
+
+
+def _filled(section: Any, defaults: Any) -> Any:
+    """So that spelling out a default is no change."""
+    return defaults | section if isinstance(section, dict) and isinstance(defaults, dict) else section

@@ -1,71 +1,64 @@
 """params.yaml, through one validated schema."""
 
+from collections.abc import Mapping
+from copy import deepcopy
+from functools import reduce
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import model_validator
+from pydantic_core import to_jsonable_python
 from ruamel.yaml import YAML, YAMLError
 
 from wordpix.errors import InputError
+from wordpix.models.registry import MODEL_NAMES
 from wordpix.readers.definition import Definition
 from wordpix.schema import Settings
+from wordpix.study import sections
+from wordpix.study.methods import split_method
 from wordpix.study.samples import Protocol
-from wordpix.study.sections.annotation import (
-    AnnotationSettings,
-    FitSettings,
-    IterationsSettings,
-    RefusalSettings,
-    Sizes,
-)
-from wordpix.study.sections.beyond import BeyondSettings
-from wordpix.study.sections.correspondence import CorrespondenceSettings
-from wordpix.study.sections.information import InformationSettings
-from wordpix.study.sections.visualness import VisualnessSettings
 from wordpix.vision.settings import RegionSettings
 
-
-class Runs(Settings):
-    """The collections that each experiment runs on."""
-
-    read: list[str] = []
-    segment: list[str] = []
-    regions: list[str] = []
-    models: list[str] = []
-    annotation: list[str] = []
-    iterations: list[str] = []
-    refusal: list[str] = []
-    correspondence: list[str] = []
-    information: list[str] = []
-    visualness: list[str] = []
-    beyond: list[str] = []
-    archive: list[str] = []
-
-
-# These load the models that run.annotation fits; the rest need only a corpus.
+# The keys that hold names of models or variants, and those that may add an inference rule.
+MODEL_KEYS = (
+    *("fit.models", "correspondence.shown_model", "information.model", "visualness.pruning_model"),
+    *("beyond.benchmark.models", "beyond.questions.models"),
+)
+METHOD_KEYS = ("iterations.methods", "refusal.methods")
+# These use the models that run.annotation fits; the rest need only a corpus.
 _NEEDS: dict[str, tuple[str, ...]] = dict.fromkeys(("models", "refusal", "correspondence"), ("annotation",))
+_WITHOUT_CHECKOUT = {
+    "format": 1,
+    "collections": {
+        "scenes": {"reader": "scenes", "pictures": 1000, "max_samples": 2},
+        **{name: {"reader": name} for name in ("corel16k", "corel5k", "saiapr")},
+        "siftflow": {"reader": "siftflow", "models": {"start_variance": 3.0}},
+        "flickr8k": {"reader": "flickr8k", "regions": {"parts": 32, "keep": 32}, "max_samples": 3},
+    },
+}
 
 
 class Parameters(Settings):
     format: Literal[1]
     collections: dict[str, Definition]
-    run: Runs = Runs()
+    variants: dict[str, sections.Variant] | None = None
+    run: sections.Runs = sections.Runs()
     regions: RegionSettings = RegionSettings()
     protocol: Protocol = Protocol()
-    models: Sizes = Sizes()
-    fit: FitSettings = FitSettings()
-    annotation: AnnotationSettings = AnnotationSettings()
-    iterations: IterationsSettings = IterationsSettings()
-    refusal: RefusalSettings = RefusalSettings()
-    correspondence: CorrespondenceSettings = CorrespondenceSettings()
-    information: InformationSettings = InformationSettings()
-    visualness: VisualnessSettings = VisualnessSettings()
-    beyond: BeyondSettings = BeyondSettings()
+    models: sections.Sizes = sections.Sizes()
+    fit: sections.FitSettings = sections.FitSettings()
+    annotation: sections.AnnotationSettings = sections.AnnotationSettings()
+    iterations: sections.IterationsSettings = sections.IterationsSettings()
+    refusal: sections.RefusalSettings = sections.RefusalSettings()
+    correspondence: sections.CorrespondenceSettings = sections.CorrespondenceSettings()
+    information: sections.InformationSettings = sections.InformationSettings()
+    visualness: sections.VisualnessSettings = sections.VisualnessSettings()
+    beyond: sections.BeyondSettings = sections.BeyondSettings()
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _collections_are_consistent(self) -> Self:
         for name in self.collections:
-            self.regions_of(name)
-            self._sizes_of(name)
+            self.regions_of(name), self.protocol_of(name), self.sizes_of(name)
         for experiment, names in self.run:
             for name in names:
                 if name not in self.collections:
@@ -76,30 +69,75 @@ class Parameters(Settings):
                     raise ValueError(f"run.{experiment} lists {name!r}, so {lists} must too")
         return self
 
-    def regions_of(self, collection: str, **changes: Any) -> RegionSettings:
+    @model_validator(mode="after")
+    def _models_are_known(self) -> Self:
+        for name in self.variants or ():
+            if name == "prior" or name.startswith(MODEL_NAMES) and _is_built_in_method(name):
+                raise ValueError(f"variants: {name} is a built-in name, so give the variant another")
+        for key in MODEL_KEYS + METHOD_KEYS:
+            for name in self.names_in(key):
+                try:
+                    model, rule = split_method(name, self.variants or ())
+                except InputError as error:
+                    raise ValueError(f"{key}: {error}") from None
+                if rule and key in MODEL_KEYS:
+                    raise ValueError(f"{key}: takes a model without its rule, so {model}, not {name}")
+        return self
+
+    def value_of(self, key: str) -> Any:
+        return reduce(getattr, key.split("."), self)
+
+    def names_in(self, key: str) -> list[str]:
+        return [value] if isinstance(value := self.value_of(key), str) else value
+
+    def regions_of(self, collection: str, **changes: object) -> RegionSettings:
         """The `regions` section, under the collection's own overrides and then `changes`."""
         values = self.regions.model_dump() | self.collections[collection].regions | changes
         return RegionSettings.checked(values, f"collections.{collection}.regions")
 
-    def model_settings(self, collection: str, model: str) -> dict[str, Any]:
-        """Keywords for `make_model` from the `models` section, under the collection's own overrides."""
-        return self._sizes_of(collection).for_model(model, "deep" in self.regions_of(collection).features)
+    def context_regions_of(self, collection: str) -> RegionSettings:
+        """The second paper's regions: more of them, with colour context."""
+        wanted = self.information.regions
+        features = [name for name in self.regions_of(collection).features if name != "context"]
+        features += ["context"] * wanted.colour_context
+        return self.regions_of(collection, parts=wanted.parts, keep=wanted.keep, features=features)
 
-    def _sizes_of(self, collection: str) -> Sizes:
+    def protocol_of(self, collection: str) -> Protocol:
+        definition = self.collections[collection]
+        own = self.protocol.model_dump() | definition.protocol
+        protocol = Protocol.checked(own, f"collections.{collection}.protocol")
+        # These come with the split of a later benchmark, which the paper's protocol leaves aside.
+        drawn = "drawn" if definition.reader in ("scenes", "corel5k", "siftflow", "flickr8k") else None
+        samples = min(protocol.samples, definition.max_samples or protocol.samples)
+        return protocol.model_copy(update={"samples": samples, "split": protocol.split or drawn})
+
+    def sizes_of(self, collection: str) -> sections.Sizes:
         values = self.models.model_dump() | self.collections[collection].models
-        return Sizes.checked(values, f"collections.{collection}.models")
+        return sections.Sizes.checked(values, f"collections.{collection}.models")
 
     def title(self, collection: str) -> str:
         """The collection's name, with what must be said wherever its figures appear."""
-        notes = {"scenes": " (synthetic)"}
-        return collection + notes.get(self.collections[collection].reader, "")
+        return collection + " (synthetic)" * (self.collections[collection].reader == "scenes")
+
+
+def load_parameters(root: Path | None = None, overrides: Mapping[str, object] | None = None) -> Parameters:
+    """`overrides` are by dotted key. Without a params.yaml, there are the built-in collections."""
+    root = root or find_checkout()
+    values = read_yaml(root / "params.yaml") if root else deepcopy(_WITHOUT_CHECKOUT)
+    for key, value in (overrides or {}).items():
+        # As plain data, so that a tuple or one of numpy's numbers will do.
+        values = _with(values, key.split("."), to_jsonable_python(value, fallback=lambda v: v.tolist()))
+    return Parameters.checked(values, "params.yaml" + " with its overrides" * bool(overrides))
+
+
+def find_checkout() -> Path | None:
+    """The nearest folder upwards that holds params.yaml."""
+    return next((f for f in (Path.cwd(), *Path.cwd().parents) if (f / "params.yaml").is_file()), None)
 
 
 def find_root() -> Path:
-    """The nearest folder upwards that holds params.yaml."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if (folder / "params.yaml").is_file():
-            return folder
+    if root := find_checkout():
+        return root
     raise InputError("no params.yaml here or above: work inside a checkout of wordpix")
 
 
@@ -111,5 +149,15 @@ def read_yaml(file: Path) -> Any:
         raise InputError(f"{file.name} is not valid YAML: {error}") from None
 
 
-def load_parameters(root: Path | None = None) -> Parameters:
-    return Parameters.checked(read_yaml((root or find_root()) / "params.yaml"), "params.yaml")
+def _with(section: Any, path: list[str], value: object) -> Any:
+    if not path:
+        return value
+    section = section if isinstance(section, dict) else {}
+    return section | {path[0]: _with(section.get(path[0]), path[1:], value)}
+
+
+def _is_built_in_method(name: str) -> bool:
+    try:
+        return split_method(name)[0] in MODEL_NAMES
+    except InputError:
+        return False

@@ -1,36 +1,42 @@
-"""Annotation scores as tidy tables: the prior's absolute, and every method's as its gain over that."""
+"""Scores as tidy tables: the prior's absolute, and every method's as its gain over that."""
+
+import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from wordpix.measures.annotation import LEVELS, gains, normalized_score_curve, scores, threshold
+from wordpix.errors import InputError
+from wordpix.measures.annotation import LEVELS, gains_over_prior, normalized_score_curve, scores, threshold
 from wordpix.measures.refusal import word_precision_recall
 from wordpix.models.base import Model
-from wordpix.study.methods import prior_of, split_method
-from wordpix.study.samples import Sample
+from wordpix.study.methods import methods_of, split_method
+from wordpix.study.samples import Sample, ns_level, prior_of
 
 COLUMNS = ["sample", "method", "split", "measure", "value"]
 _WORD_LEVELS = LEVELS[:21]
 
 
-def score_prior(sample: Sample, level: int) -> pd.DataFrame:
+def evaluate(model: Model, sample: Sample, level: int | None = None) -> pd.DataFrame:
+    """PR, NS and KL on each split's pictures, as gains over the prior, for each of the model's methods.
+
+    The columns are sample, method, split, measure and value. `level` replaces the sample's own for NS.
+    """
+    return _evaluate(model, methods_of(model), sample, level)
+
+
+def score_methods(model: Model, methods: list[str], sample: Sample, level: int) -> pd.DataFrame:
+    """`evaluate`, for these methods of a built-in model."""
+    return _evaluate(model, {method: split_method(method)[1] for method in methods}, sample, level)
+
+
+def score_prior(sample: Sample, level: int | None = None) -> pd.DataFrame:
     prior = prior_of(sample)
     rows = [
         (sample.number, "prior", split, *score)
         for split, corpus in sample.splits.items()
-        for score in scores(prior, corpus.word_matrix(), prior, level).items()
+        for score in scores(prior, corpus.word_matrix(), prior, level_of(sample, level)).items()
     ]
-    return pd.DataFrame(rows, columns=COLUMNS)
-
-
-def score_methods(model: Model, methods: list[str], sample: Sample, level: int) -> pd.DataFrame:
-    prior, rows = prior_of(sample), []
-    for split, corpus in sample.splits.items():
-        actual = corpus.word_matrix()
-        baseline = scores(prior, actual, prior, level)
-        for method in methods:
-            found = scores(model.predict_words(corpus, split_method(method)[1]), actual, prior, level)
-            rows += [(sample.number, method, split, *gain) for gain in gains(found, baseline).items()]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
@@ -41,7 +47,7 @@ def score_levels(models: dict[str, Model], sample: Sample) -> pd.DataFrame:
         actual = corpus.word_matrix()
         curves = {"prior": normalized_score_curve(prior_of(sample), actual)}
         for method, model in models.items():
-            predicted = model.predict_words(corpus, split_method(method)[1])
+            predicted = model.predict_words(corpus, split_method(method, [model.label or model.name])[1])
             curves[method] = normalized_score_curve(predicted, actual) - curves["prior"]
         for method, curve in curves.items():
             columns = dict(zip(COLUMNS, (sample.number, method, split, "NS", curve), strict=True))
@@ -53,9 +59,8 @@ def score_words(fits: list[tuple[Model, Sample]]) -> pd.DataFrame:
     """Each word's held-out precision and recall by level, over the samples in which they are defined."""
     rows = []
     for model, sample in fits:
-        found = word_precision_recall(
-            model.predict_regions(sample.heldout), sample.heldout, threshold(_WORD_LEVELS)
-        )
+        heldout = aligned(sample, model).heldout
+        found = word_precision_recall(model.predict_regions(heldout), heldout, threshold(_WORD_LEVELS))
         rows += [
             (word, level, found[0][i, j], found[1][i, j])
             for j, word in enumerate(model.vocabulary_)
@@ -77,3 +82,35 @@ def bands(table: pd.DataFrame, along: str) -> pd.DataFrame:
     summary = table.groupby(["method", "split", along], sort=False).value.agg(["mean", "sem"]).fillna(0)
     low, high = summary["mean"] - summary["sem"], summary["mean"] + summary["sem"]
     return summary[["mean"]].assign(low=low, high=high).reset_index()
+
+
+def aligned(sample: Sample, model: Model) -> Sample:
+    """The sample with the model's words, in the model's order."""
+    if not hasattr(model, "vocabulary_"):
+        raise InputError(f"{model.name} is not fitted yet")
+    if all(corpus.vocabulary == model.vocabulary_ for corpus in sample.splits.values()):
+        return sample
+    unknown = sorted(set(sample.heldout.vocabulary) - set(model.vocabulary_))
+    if len(unknown) == len(sample.heldout.vocabulary):
+        raise InputError(f"{model.name} knows none of this sample's words, such as {unknown[0]!r}")
+    if unknown:
+        message = f"{len(unknown)} of the sample's words, such as {unknown[0]!r}, are unknown to {model.name}"
+        warnings.warn(f"{message}, and are not scored", stacklevel=4)
+    splits = {split: corpus.with_vocabulary(model.vocabulary_) for split, corpus in sample.splits.items()}
+    return replace(sample, **splits)  # type: ignore[arg-type]
+
+
+def level_of(sample: Sample, level: int | None = None) -> int:
+    return level if level is not None else sample.level if sample.level is not None else ns_level([sample])
+
+
+def _evaluate(
+    model: Model, methods: dict[str, str | None], sample: Sample, level: int | None
+) -> pd.DataFrame:
+    sample, rows = aligned(sample, model), []
+    prior, level = prior_of(sample), level_of(sample, level)
+    for split, corpus in sample.splits.items():
+        for method, rule in methods.items():
+            found = gains_over_prior(model.predict_words(corpus, rule), corpus.word_matrix(), prior, level)
+            rows += [(sample.number, method, split, *gain) for gain in found.items()]
+    return pd.DataFrame(rows, columns=COLUMNS)

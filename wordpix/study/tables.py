@@ -1,26 +1,44 @@
-"""Tables 1-3 as the paper lays them out, with its figures beside ours."""
+"""Tidy scores, laid out for reading."""
 
 import pandas as pd
 
-from wordpix.study.methods import paper_table
-from wordpix.study.style import with_error
+from wordpix.study.papers import paper_table
 
 TABLE_OF = {"PR": 1, "NS": 2, "KL": 3}
 
 
-def beside_paper(scores: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """Mean (standard error) over samples, a row a method. The prior's row is absolute."""
-    scores = scores[scores.measure == measure]
-    ours = with_error(scores, ["method", "split"]).unstack(sort=False)
-    theirs = paper_cells(TABLE_OF[measure]).reindex(ours.index).fillna("")
-    return pd.concat({"ours": ours, "Barnard et al. (2003)": theirs}, axis=1).rename_axis(
-        index=None, columns=[None] * 2
+def with_error(table: pd.DataFrame, by: list[str], value: str = "value") -> pd.Series:
+    """`mean (standard error)` over the rows, usually samples, that share the columns `by`."""
+    summary = table.groupby(by, sort=False)[value].agg(["mean", "sem"])
+    return summary["mean"].map("{:.3f}".format) + summary["sem"].map(" ({:.3f})".format).replace(" (nan)", "")
+
+
+def with_intervals(benchmark: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
+    rows = benchmark[benchmark.measure.isin(measures)].set_index(["method", "measure"])
+    cells = [
+        f"{row.value:.3g}" if pd.isna(row.low) else f"{row.value:.3f} ({row.low:.3f} to {row.high:.3f})"
+        for row in rows.itertuples()
+    ]
+    return pd.Series(cells, rows.index).unstack(sort=False)
+
+
+def beside_paper(scores: pd.DataFrame, measure: str, number: int | None = None) -> pd.DataFrame:
+    """Mean (standard error) over samples, a row a method, beside the paper's table of that `number`.
+
+    Under each split come the paper's column and ours, or one for each `collection` if that is a column.
+    """
+    theirs = paper_table(number or TABLE_OF[measure]).set_index(["method", "split"])
+    theirs = (theirs.value.map("{:.3f}".format) + theirs.error.map(" ({:g})".format)).unstack(sort=False)
+    scores = scores[scores.measure == measure].assign(
+        collection=lambda table: table.get("collection", "ours")
     )
-
-
-def paper_cells(number: int) -> pd.DataFrame:
-    table = paper_table(number).set_index(["method", "split"])
-    return (table.value.map("{:.3f}".format) + table.error.map(" ({:g})".format)).unstack(sort=False)
+    if scores.empty:
+        return theirs
+    ours = with_error(scores, ["method", "split", "collection"]).unstack(["split", "collection"], sort=False)
+    columns = {
+        split: ours[split].assign(paper=theirs.get(split, "")) for split in ours.columns.unique("split")
+    }
+    return pd.concat(columns, axis=1).fillna("").rename_axis(index=None, columns=[None, None])
 
 
 def heldout_means(scores: pd.DataFrame, measure: str = "PR") -> pd.Series:
@@ -35,7 +53,24 @@ def headline_metrics(scores: pd.DataFrame) -> dict[str, float]:
     named = {
         "translation": means.get("discrete-translation"),
         "D0": means.get("linear-D-0-doc-vert"),
-        "tree": means.filter(like="binary").max(),
+        "tree": means.filter(regex="^binary-[IDC]-[012]-(ave|doc|region)-").max(),
         "best": means.max(),
     }
     return {name: round(value, 4) for name, value in named.items() if pd.notna(value)}
+
+
+def answers(questions: pd.DataFrame, question: str) -> pd.DataFrame:
+    """One question's rows of questions.csv, as means and standard errors over the samples."""
+    rows = questions[(questions.question == question) & (questions.measure != "NS")]
+    rows = rows.assign(method=(rows.method + ": " + rows.variant).str.removesuffix(": "))
+    cells = with_error(rows, ["method", "split", "measure"])
+    return cells.unstack(["split", "measure"], sort=False).fillna("")
+
+
+def verdict(questions: pd.DataFrame, question: str, variant: str, against: str) -> str:
+    """How `variant` differs from the variant `against` on held-out pictures."""
+    rows = questions[(questions.question == question) & (questions.split == "heldout")]
+    table = rows.pivot(index=["measure", "sample"], columns="variant", values="value")
+    changes = (table[variant] - table[against]).groupby("measure", sort=False)
+    parts = [f"{name} {by.mean():+.3f} (better in {(by > 0).sum()} of {len(by)})" for name, by in changes]
+    return f"'{variant}' against '{against}', held out:\n  " + "\n  ".join(parts)

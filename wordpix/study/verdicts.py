@@ -9,7 +9,7 @@ from functools import partial
 import pandas as pd
 from scipy import stats
 
-from wordpix.study.methods import paper_table
+from wordpix.study.papers import paper_table
 from wordpix.study.scoring import absolute_levels
 
 Tables = Mapping[str, pd.DataFrame]  # by file stem. A missing table, method or split raises KeyError.

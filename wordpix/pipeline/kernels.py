@@ -1,4 +1,4 @@
-"""`python -m wordpix.study.kernels`: compile numba's kernels at set-up, not in each worker of a first run."""
+"""Compile numba's kernels at set-up, not in each worker of a first run."""
 
 import numpy as np
 
@@ -21,5 +21,5 @@ def compile_models() -> None:
         wordpix.make_model(name, iterations=1).fit(corpus).predict_words(corpus)
 
 
-if __name__ == "__main__":
+def compile_kernels() -> None:
     run_jobs(lambda step: step(), [(compile_vision,), (compile_models,)])

@@ -1,13 +1,21 @@
 """One look for every figure and table, and one colour a model."""
 
+import re
+from colorsys import hls_to_rgb
+from zlib import crc32
+
 import matplotlib as mpl
 import pandas as pd
+from matplotlib.colors import to_hex
+
+from wordpix.study.methods import RULES
 
 _MODELS = {
     "linear-D-0": "#d55e00",
     "linear-I-0": "#0072b2",
     "linear-C-0": "#009e73",
     "linear-D-2": "#f0a070",
+    "linear-I-2": "#999999",
     "binary-I-0": "#56b4e9",
     "binary-I-1": "#7fa6c4",
     "binary-I-2": "#332288",
@@ -25,12 +33,14 @@ _MODELS = {
     "region-namer": "#004d40",
     "prior": "#000000",
 }
-OTHER = "#777777"
+OTHER, ACCENT = "#777777", "#0072b2"
 
 
 def colour(method: str) -> str:
-    """The colour of the model that `method` starts with."""
-    return next((value for model, value in _MODELS.items() if method.startswith(model)), OTHER)
+    """That of the method's model. A variant's comes from its name, so it is the same in every figure."""
+    model = re.sub(f"-({'|'.join(RULES)})$", "", method)
+    hue, shade = divmod(crc32(model.encode()), 3)
+    return _MODELS.get(model) or to_hex(hls_to_rgb(hue % 360 / 360, 0.33 + 0.11 * shade, 0.85))
 
 
 def use_style() -> None:
@@ -49,7 +59,6 @@ def use_style() -> None:
     pd.set_option("display.precision", 3, "display.width", 160)
 
 
-def with_error(table: pd.DataFrame, by: list[str], value: str = "value") -> pd.Series:
-    """`mean (standard error)` over the rows, usually samples, that share the columns `by`."""
-    summary = table.groupby(by, sort=False)[value].agg(["mean", "sem"])
-    return summary["mean"].map("{:.3f}".format) + summary["sem"].map(" ({:.3f})".format).replace(" (nan)", "")
+def as_text(word: str) -> str:
+    """A user's word, which matplotlib must not read as a formula."""
+    return word.replace("$", r"\$")

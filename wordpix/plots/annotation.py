@@ -1,4 +1,4 @@
-"""Figures for the models and their annotation scores."""
+"""Figures of annotation scores."""
 
 from collections.abc import Sequence
 
@@ -6,12 +6,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
-from wordpix.models.nodes import NodeModel
-from wordpix.models.tree import level_widths
-from wordpix.study.methods import paper_table
-from wordpix.study.style import colour
+from wordpix.plots.style import as_text, colour
+from wordpix.study.papers import paper_table
 
 SPLIT_NAMES = {"train": "training pictures", "heldout": "held-out pictures", "novel": "novel pictures"}
 ITERATION_AXES = "EM iterations", "KL gain over the prior (bits)"
@@ -67,7 +64,7 @@ def plot_words(words: pd.DataFrame, level: int, title: str, shown: int = 5) -> N
     for ax, chosen, name in (axes[0], ranked[:shown], "(a) best"), (axes[1], ranked[-shown:], "(b) worst"):
         for word, marker in zip(chosen, "osv^D", strict=False):
             curve = words[words.word == word]
-            (line,) = ax.plot(curve.recall, curve.precision, marker=marker, markersize=3, label=_plain(word))
+            (line,) = ax.plot(curve.recall, curve.precision, marker=marker, markersize=3, label=as_text(word))
             low, high = curve.precision - curve.precision_error, curve.precision + curve.precision_error
             ax.fill_between(curve.recall, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
         ax.set_title(f"{name} words, as the level moves")
@@ -82,37 +79,10 @@ def plot_words(words: pd.DataFrame, level: int, title: str, shown: int = 5) -> N
     figure.suptitle(f"Discrete translation on {title}")
 
 
-def plot_tree(model: NodeModel, title: str, depth: int = 5) -> None:
-    """The top of a fitted tree, root on the left, with each node's likeliest words."""
-    widths = level_widths(model.paths_)
-    widths = widths[widths <= 2 ** (depth - 1)][:depth]
-    _, ax = plt.subplots(figsize=(11, 1.2 + 0.36 * widths[-1]))
-    heights, above = np.array([0.5]), 1
-    for level, width in enumerate(widths):
-        nodes = np.arange(width)
-        parents = heights[nodes % above]
-        heights, above = parents + (nodes // above + 0.5) / width - 0.5 / above, width
-        for node, height, parent in zip(model.paths_[level], heights, parents, strict=False):
-            if level:
-                ax.add_line(
-                    Line2D([level - 1, level], [parent, height], color=colour(model.name), linewidth=0.7)
-                )
-            best = np.argsort(-model.word_table_[: len(model.vocabulary_), node])[:3]
-            label = ", ".join(_plain(model.vocabulary_[word]) for word in best)
-            ax.text(level, height, label, ha="center", va="center", size=9, bbox={"fc": "white", "ec": "0.8"})
-    ax.set(xlim=(-0.6, len(widths) - 0.4), ylim=(0, 1), xticks=range(len(widths)), yticks=[])
-    ax.set(xlabel="level below the root", title=f"{model.name} on {title}: each node's three likeliest words")
-    ax.spines["left"].set_visible(False)
-
-
 def _name_points(ax: Axes, words: pd.DataFrame) -> None:
     """Label the words that have room."""
     placed: list[tuple[float, float]] = []
     for word, x, y in zip(words.index, words.recall, words.precision, strict=True):
         if all(abs(x - other[0]) > 0.2 or abs(y - other[1]) > 0.05 for other in placed):
-            ax.annotate(_plain(word), (x, y), xytext=(3, 2), textcoords="offset points", size=8)
+            ax.annotate(as_text(word), (x, y), xytext=(3, 2), textcoords="offset points", size=8)
             placed.append((x, y))
-
-
-def _plain(word: str) -> str:
-    return word.replace("$", r"\$")

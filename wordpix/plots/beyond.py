@@ -1,42 +1,9 @@
-"""The tables and figures of notebook 09."""
-
-from pathlib import Path
+"""The figures of notebook 09."""
 
 import matplotlib.pyplot as plt
 import pandas as pd
 
-from wordpix.study.style import OTHER, colour, with_error
-
-
-def published_corel5k() -> pd.DataFrame:
-    """Other people's figures, not ours."""
-    return pd.read_csv(Path(__file__).with_name("published_corel5k.csv"))
-
-
-def answers(questions: pd.DataFrame, question: str) -> pd.DataFrame:
-    """One question's rows of questions.csv, as means and standard errors over the samples."""
-    rows = questions[(questions.question == question) & (questions.measure != "NS")]
-    rows = rows.assign(method=(rows.method + ": " + rows.variant).str.removesuffix(": "))
-    cells = with_error(rows, ["method", "split", "measure"])
-    return cells.unstack(["split", "measure"], sort=False).fillna("")
-
-
-def verdict(questions: pd.DataFrame, question: str, variant: str, against: str) -> str:
-    """How `variant` differs from the variant `against` on held-out pictures."""
-    rows = questions[(questions.question == question) & (questions.split == "heldout")]
-    table = rows.pivot(index=["measure", "sample"], columns="variant", values="value")
-    changes = (table[variant] - table[against]).groupby("measure", sort=False)
-    parts = [f"{name} {by.mean():+.3f} (better in {(by > 0).sum()} of {len(by)})" for name, by in changes]
-    return f"'{variant}' against '{against}', held out:\n  " + "\n  ".join(parts)
-
-
-def with_intervals(benchmark: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
-    rows = benchmark[benchmark.measure.isin(measures)].set_index(["method", "measure"])
-    cells = [
-        f"{row.value:.3g}" if pd.isna(row.low) else f"{row.value:.3f} ({row.low:.3f} to {row.high:.3f})"
-        for row in rows.itertuples()
-    ]
-    return pd.Series(cells, rows.index).unstack(sort=False)
+from wordpix.plots.style import OTHER, colour
 
 
 def draw_supervision(questions: pd.DataFrame, title: str) -> None:

@@ -1,13 +1,15 @@
-"""`python -m wordpix.study.headline [COLLECTION]`: its held-out scores, or else the README's table."""
+"""The headline figures: a collection's for the terminal, and the README's table."""
 
-import sys
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from wordpix.study.overview import Results
-from wordpix.study.style import with_error
+from wordpix.study.papers import published_corel5k
+from wordpix.study.tables import with_error
 from wordpix.study.workspace import Study
+
+if TYPE_CHECKING:
+    from wordpix.study.overview import Results
 
 
 def headline(study: Study) -> str:
@@ -19,14 +21,11 @@ def headline(study: Study) -> str:
     )
     return (
         f"\n{study.title}: gain over the word prior on held-out pictures, "
-        f"mean (standard error) of {scores['sample'].nunique()} samples\n\n{table.to_string()}\n\n"
-        f"Every row and figure:  results/{study.collection}/*.ipynb\n"
-        "Real photographs:      notebooks/00_overview.ipynb (open with `make lab`)\n"
-        "Change and compare:    docs/comparing.md"
+        f"mean (standard error) of {scores['sample'].nunique()} samples\n\n{table.to_string()}"
     )
 
 
-def readme_table(results: Results) -> str:
+def readme_table(results: "Results") -> str:
     """The headline figures as Markdown, each beside its published counterpart."""
     rows = [["result", "collection", "ours", "published"], ["---"] * 4]
     for label, collection, stem, method, number in (
@@ -40,7 +39,7 @@ def readme_table(results: Results) -> str:
         cells = results.beside_paper(stem, number, "PR", ["heldout"])["heldout"].loc[method]
         rows.append([label, collection, cells[results.title(collection)], cells["paper"]])
     ours = results.stacked("benchmark").set_index(["collection", "method", "measure"])
-    theirs = pd.read_csv(Path(__file__).with_name("published_corel5k.csv"), index_col="method").f1
+    theirs = published_corel5k().set_index("method").f1
     for label, collection, method, measure, peer in (
         ("Five keywords, our annotator (F1)", "corel5k", "kernel-annotator", "f1", "CRM"),
         ("Five keywords, our annotator (F1)", "corel5k-deep", "kernel-annotator", "f1", "Salar and Ahmadi"),
@@ -52,7 +51,3 @@ def readme_table(results: Results) -> str:
         )
         rows.append([label, collection, cell, f"{theirs[peer]:.2f}, {peer}" if peer else ""])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-
-
-if __name__ == "__main__":
-    print(headline(Study(sys.argv[1])) if sys.argv[1:] else readme_table(Results()))

@@ -1,0 +1,1 @@
+"""What DVC and make call: `python -m wordpix.pipeline`."""

@@ -1,0 +1,95 @@
+"""A collection's pictures with their regions: Figure 6, and the regions chosen for a word."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from wordpix.corpus import Corpus
+from wordpix.errors import InputError
+from wordpix.measures.correspondence import true_words
+from wordpix.plots.regions import draw_regions
+from wordpix.plots.style import OTHER, as_text
+from wordpix.readers.collections import open_collection
+from wordpix.readers.definition import PICTURE_READERS
+from wordpix.study.workspace import Study
+from wordpix.vision.album import Album, Picture
+from wordpix.vision.extraction import picture_regions
+from wordpix.vision.painting import mean_colours
+
+RIGHT, WRONG = "#005a32", "#c00000"
+
+
+class Gallery:
+    """The pipeline's editions show regions in their mean colour, so that no photograph is published."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+
+    @cached_property
+    def pictures(self) -> dict[str, Picture]:
+        """Empty for a collection that comes as features."""
+        if self.study.definition.reader not in PICTURE_READERS:
+            return {}
+        album = open_collection(self.study.definition)
+        return {picture.name: picture for picture in album.pictures} if isinstance(album, Album) else {}
+
+    def named_regions(
+        self, corpus: Corpus, guesses: np.ndarray, rows: Mapping[str, list[int]], model: str
+    ) -> None:
+        """Figure 6: the `rows` of pictures, with a word on each region."""
+        shades, key = np.full(len(guesses), "black"), ""
+        if corpus.truth is not None:
+            true, key = true_words(corpus), ". Green is right, red with × wrong, grey unscored"
+            shades = np.select([true[np.arange(len(true)), guesses], true.any(axis=1)], [RIGHT, WRONG], OTHER)
+        columns = max(map(len, rows.values()))
+        figure, grid = plt.subplots(
+            len(rows), columns, figsize=(2.6 * columns, 2.6 * len(rows)), squeeze=False
+        )
+        figure.suptitle(f"{self.study.title}: {model}{key}")
+        _bare(grid.flat)
+        for axes, (kind, pictures) in zip(grid, rows.items(), strict=True):
+            axes[0].set_ylabel(kind)
+            for ax, picture in zip(axes, pictures, strict=False):
+                blobs = range(*corpus.blob_offsets[picture : picture + 2])
+                words = ["×" * bool(shades[i] == WRONG) + corpus.vocabulary[guesses[i]] for i in blobs]
+                draw_regions(ax, *self._shown(corpus, picture), words, shades[blobs].tolist())
+
+    def chosen_regions(self, chosen: pd.DataFrame, word: str) -> None:
+        """Under each picture, the fewest regions that hold half of its relevance to `word`."""
+        pictures = chosen[chosen.word == word].groupby("picture")
+        figure, grid = plt.subplots(
+            3, len(pictures), figsize=(1.15 * len(pictures) + 0.3, 3.7), squeeze=False
+        )
+        figure.suptitle(f"{self.study.title}: regions chosen for “{as_text(word)}”")
+        _bare(grid.flat)
+        for axes, (picture, regions) in zip(grid.T, pictures, strict=True):
+            rgb, labels = self._shown(self.study.corpus, picture)
+            axes[0].imshow(rgb, interpolation="nearest")
+            for ax, relevance in zip(axes[1:], regions[["first", "last"]].to_numpy().T, strict=True):
+                order = np.argsort(-relevance)
+                shown = np.isin(labels, order[: np.searchsorted(relevance[order].cumsum(), 0.5) + 1])
+                ax.imshow(np.where(shown[..., None], rgb, 255), interpolation="nearest")
+                ax.contour(shown, [0.5], colors="black", linewidths=0.5, antialiased=False)
+        for ax, label in zip(grid[:, 0], ("all regions", "first iteration", "last iteration"), strict=True):
+            ax.set_ylabel(label, size=9)
+
+    def _shown(self, corpus: Corpus, picture: int) -> tuple[np.ndarray, np.ndarray]:
+        settings = self.study.params.regions_of(self.study.collection)
+        rgb, labels = picture_regions(self.pictures[np.asarray(corpus.names)[picture]], settings)
+        stored = np.asarray(corpus.take([picture]).areas)
+        if not np.allclose([np.mean(labels == region) for region in range(len(stored))], stored):
+            raise InputError(
+                "the pictures or their regions have changed since they were cut: run every cell again"
+            )
+        is_synthetic = self.study.definition.reader == "scenes"
+        return mean_colours(rgb, labels + 1) if self.study.publish and not is_synthetic else rgb, labels
+
+
+def _bare(axes: Iterable[Axes]) -> None:
+    for ax in axes:
+        ax.set(xticks=[], yticks=[])
+        ax.spines[:].set(visible=True, color="#bbbbbb")

@@ -1,0 +1,25 @@
+"""Published figures. They are their authors', not ours."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PAPER_TABLES = Path(__file__).with_name("information_tables.csv")  # Barnard and Yanai's Tables I-V
+
+
+def paper_table(number: int) -> "pd.DataFrame":
+    """Table 1, 2, 3 or 4 of Barnard et al. (2003)."""
+    tables = _read("jmlr_tables.csv")
+    return tables[tables.table == number].drop(columns="table").reset_index(drop=True)
+
+
+def published_corel5k() -> "pd.DataFrame":
+    return _read("published_corel5k.csv")
+
+
+def _read(name: str) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.read_csv(Path(__file__).with_name(name))

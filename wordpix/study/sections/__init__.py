@@ -1,1 +1,0 @@
-"""The schema of each experiment's section of params.yaml."""

@@ -1,0 +1,62 @@
+"""From a name in params.yaml to an unfitted model. Nothing else builds one from the parameters."""
+
+from collections.abc import Mapping
+
+from wordpix.errors import InputError
+from wordpix.fingerprint import code_digest, home_of, import_object, is_installed
+from wordpix.models.base import Model
+from wordpix.models.registry import model_class
+from wordpix.study.keys import key_of
+from wordpix.study.methods import split_method
+from wordpix.study.parameters import Parameters
+
+_RUN_TO_CONVERGENCE = ("MoM-LDA", "word-gaussians", "CRM", "kernel-annotator", "region-namer")
+_KERNEL_MODELS = ("kernel-annotator", "region-namer")
+
+
+def build_model(
+    params: Parameters, collection: str, method: str, number: int, settings: Mapping[str, object]
+) -> Model:
+    """For sample `number`. `settings` win over a variant's, and those over params.yaml's sections."""
+    label, rule = split_method(method, params.variants or ())
+    name, kind, own = resolve(params, label)
+    sizes = params.sizes_of(collection)
+    shared = sizes.model_dump() | {"seed": 1000 * params.fit.seed + number}
+    # Gaussians need few dimensions; kernels do better with all.
+    if "deep" in params.regions_of(collection).features and name not in _KERNEL_MODELS:
+        shared["components"] = sizes.deep_components
+    if name == "discrete-translation":
+        shared["iterations"] = params.fit.translation_iterations
+    elif name not in _RUN_TO_CONVERGENCE:
+        shared["iterations"] = params.fit.iterations
+    taken = {key: value for key, value in shared.items() if key in kind.settings_type.model_fields}
+    try:
+        model = kind(name, **taken | own | dict(settings))
+    except InputError as error:
+        raise (InputError(f"variants.{label}: {error}") if own else error) from None
+    if rule and rule not in model.region_rules + model.picture_rules:
+        raise InputError(f"{label} has no inference rule {rule}")
+    model.label, model.rule = label, rule
+    return model
+
+
+def resolve(params: Parameters, label: str) -> tuple[str, type[Model], dict[str, object]]:
+    """The name under which a model or variant is saved, its class, and the variant's settings."""
+    if not (variant := (params.variants or {}).get(label)):
+        return label, model_class(label), {}
+    try:
+        kind = import_object(variant.model) if ":" in variant.model else model_class(variant.model)
+    except InputError as error:
+        raise InputError(f"variants.{label}: {error}") from None
+    if not (isinstance(kind, type) and issubclass(kind, Model)):
+        raise InputError(f"variants.{label}: {variant.model} is no subclass of wordpix.Model")
+    return label if ":" in variant.model else variant.model, kind, dict(variant.model_extra or {})
+
+
+def model_key(model: Model) -> str:
+    """Of its code and settings."""
+    module = type(model).__module__
+    # Another's package may be installed again under the same version.
+    files = code_digest(module) if is_installed(home_of(module)) else ""
+    given = {k: v for k, v in vars(model).items() if not k.endswith("_") and k not in ("label", "rule")}
+    return key_of(type(model), files, given)
