@@ -37,7 +37,8 @@ class PictureStore:
 def read_entry(file: Path | None) -> Arrays:
     """Empty if it is missing or damaged."""
     try:
-        return read_arrays(file, _KIND, FORMAT)[1] if file else {}
+        records = read_arrays(file, _KIND, FORMAT)[1].values() if file else []
+        return {name: record[name].copy() for record in records for name in record.dtype.names or ()}
     except (FileNotFoundError, InputError):
         return {}
 
@@ -47,7 +48,11 @@ def write_entry(file: Path, arrays: Arrays, labels: np.ndarray) -> None:
     starts = np.flatnonzero(np.diff(small.ravel(), prepend=-2))
     runs = np.array([small.ravel()[starts], np.diff(starts, append=small.size)])
     packed = runs.astype(np.int16 if runs.max() < 2**15 else np.int32)
-    write_arrays(file, _KIND, FORMAT, {}, arrays | {"runs": packed, "shape": np.array(small.shape)})
+    arrays = arrays | {"runs": packed, "shape": np.array(small.shape)}
+    fields = [
+        (name, values.dtype, values.shape) for name, values in arrays.items()
+    ]  # one member reads faster
+    write_arrays(file, _KIND, FORMAT, {}, {"record": np.array(tuple(arrays.values()), fields)})
 
 
 def stored_labels(entry: Arrays) -> np.ndarray:
