@@ -107,7 +107,7 @@ def test_a_run_that_fails_leaves_the_earlier_page(model, photos, tmp_path):
     write_page(annotator, [picture], corpus, site := tmp_path / "site", "First")
     before = contents(site)
     with pytest.raises(ZeroDivisionError):
-        write_page(annotator, [replace(picture, load=lambda: 1 / 0)], corpus, site, "Second")
+        write_page(annotator, [replace(picture, file=None, load=lambda: 1 / 0)], corpus, site, "Second")
     assert contents(site) == before
 
 

@@ -27,10 +27,11 @@ from wordpix.corpus import Corpus
 from wordpix.jobs import run_jobs
 from wordpix.models.base import Model
 from wordpix.vision.album import Picture
+from wordpix.vision.pictures import read_picture
 
 SEARCHED = 500  # no longer limits the page's search; kept because it was released
 SHELF = 100  # pictures to a subfolder, a data file and a job
-THUMBNAIL, LARGE, OUTLINES = 400, 1280, 160  # longest sides, in pixels
+THUMBNAIL, LARGE, OUTLINES = 400, 1200, 160  # longest sides, in pixels
 _SOURCE = Path(__file__).with_name("page")
 
 
@@ -75,7 +76,7 @@ def _write_shelf(
     """Writes these pictures and their label maps, and returns their (pictures, 2) widths and heights."""
     shelf, sizes, outlines = first // SHELF, [], []
     for number, picture in enumerate(pictures, first):
-        image = Image.fromarray(picture.load())
+        image = Image.fromarray(read_picture(picture.file, LARGE) if picture.file else picture.load())
         image.thumbnail((LARGE, LARGE))
         sizes.append(image.size)
         if max(image.size) > THUMBNAIL:
