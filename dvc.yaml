@@ -68,6 +68,7 @@ stages:
       outs:
       - results/${item}/03_annotation.ipynb: *result
       - results/${item}/annotation.csv: *result
+      - results/${item}/annotation_levels.csv: *result
       metrics:
       - results/${item}/metrics.json: *result
 

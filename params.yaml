@@ -80,6 +80,7 @@ fit:
 
 annotation:
   ns_level: null  # null: where the prior's NS peaks
+  also_levels: [24]  # Table 2 again at these; 24 is inferred from the paper's gains
 
 iterations:
   methods: [linear-I-0-doc-vert, binary-I-2-region-only, linear-D-0-doc-vert, linear-C-0-region-only]
