@@ -79,9 +79,8 @@ def test_a_picture_does_not_win_on_one_word_alone():
     assert unused == ["on", "the"]
     assert [score for _, score in ranked[:2]] == pytest.approx([1, 0.12], rel=1e-3)
     words, evidence = word_evidence(model, corpus)
-    assert words == model.vocabulary_ and sorted(query_scores(evidence, [0, 1]))[::-1] == [
-        s for _, s in ranked
-    ]
+    assert words == model.vocabulary_
+    assert sorted(query_scores(evidence, [0, 1]))[::-1] == pytest.approx([s for _, s in ranked], rel=2e-4)
 
 
 def test_a_keyword_beats_the_surest_guess_in_either_number():

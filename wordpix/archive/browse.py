@@ -101,7 +101,9 @@ def _write_search(edition: Edition, model: Model, corpus: Corpus) -> csr_array:
         stand_ins = [[other, index.having(other).tolist()] for other in index.stand_ins.get(word, ())]
         data = {"having": index.having(word).tolist(), "standIns": stand_ins, "costs": ""}
         if stand_ins or index.guessed_from(word):
-            data["costs"] = b64encode((-STEPS * index.evidence(word, predicted)).astype("<u2")).decode()
+            data["costs"] = b64encode(
+                np.rint(-STEPS * index.evidence(word, predicted)).astype("<u2")
+            ).decode()
         edition.write_data(f"words/{word}", data)
     lexicon = {
         "words": index.words,

@@ -14,7 +14,7 @@ from wordpix.errors import InputError
 from wordpix.models.base import Model
 
 FLOOR = 1e-6  # so that one improbable word does not erase the evidence for the others
-STEPS = 4096  # evidence is a whole number of 1/STEPS, so that the page's sums are exactly the command's
+STEPS = 4096  # ranking rounds evidence to 1/STEPS, so that the page's sums are exactly the command's
 # Both were chosen on a validation part of Corel5k's training pictures: see docs/browsing.md.
 LEFT_OUT = 0.3  # what a guess is worth for a picture that was given keywords, but not this one
 STAND_IN = 0.03  # what a related keyword adds
@@ -64,9 +64,9 @@ class Index:
         for other in self.stand_ins.get(word, ()):
             related[self.having(other)] = 1
         belief = self._worth * (guess + STAND_IN * related * (1 - guess))
-        steps = np.minimum(np.rint(STEPS * np.log(np.maximum(belief, FLOOR))), -1)
-        steps[self.having(word)] = 0
-        return (steps / STEPS).astype(np.float32)
+        evidence = np.minimum(np.log(np.maximum(belief, FLOOR)), -1 / STEPS)
+        evidence[self.having(word)] = 0
+        return evidence.astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def find(model: Model, corpus: Corpus, text: str) -> Found:
     if query.terms:
         predicted = index.predict([word for term in query.terms for word in term])
         columns = [np.max([index.evidence(word, predicted) for word in term], axis=0) for term in query.terms]
-        scores = query_scores(np.column_stack(columns), range(len(columns)))
+        scores = query_scores(np.rint(STEPS * np.column_stack(columns)) / STEPS, range(len(columns)))
         sure = dict.fromkeys(np.flatnonzero(scores == 1).tolist(), 1.0)
         ranked = ranked if query.unknown else sure | ranked
         for picture in np.argsort(-scores, kind="stable").tolist():
