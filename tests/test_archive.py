@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,11 +14,11 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from commands import AWKWARD, rows, run
-from PIL import Image
+from PIL import Image, ImageOps
 from skimage import data
 
 import wordpix
-from wordpix.archive import batches
+from wordpix.archive import batches, training
 from wordpix.archive.annotator import Annotator
 from wordpix.archive.drawing import named_regions
 from wordpix.archive.training import fit_sized, held_out_trial, judge, training_pictures
@@ -25,6 +26,7 @@ from wordpix.errors import InputError
 from wordpix.readers.folder import read_folder
 from wordpix.storage import read_arrays, write_arrays
 from wordpix.vision import extraction
+from wordpix.vision.copies import copy_groups, thumbnail
 
 WITHOUT_EXTRAS = """
 import sys
@@ -301,3 +303,56 @@ def test_a_model_of_the_first_release_gives_the_same_words(tmp_path, monkeypatch
 
 def test_version():
     assert run("--version").stdout == f"wordpix {version('wordpix')}\n"
+
+
+def test_near_copies_do_not_inflate_the_report(tmp_path):
+    """The keywords are random, so only a copy in training could give them away."""
+    random, lines = np.random.default_rng(0), ["file,keywords"]
+    for number in range(32):
+        image = Image.fromarray(random.integers(256, size=(6, 8, 3), dtype=np.uint8)).resize((64, 48))
+        words = ";".join(random.choice(list("abcdefgh"), 2, replace=False))
+        brighter = image.point(lambda value: 1.1 * value)
+        for name, copy in {"original": image, "backup": image, "export": brighter}.items():
+            copy.save(tmp_path / f"{name}{number}.jpg", quality=60 if copy is brighter else 90)
+            lines.append(f"{name}{number},{words}")
+    (table := tmp_path / "keywords.csv").write_text("\n".join(lines))
+    said = run("fit", tmp_path, "--keywords", table, "-o", tmp_path / "m").stdout
+    assert float(re.search(r"96 held-out.*gain of (\S+) PR", said)[1]) < 0.15
+    assert "96 of them have near copies" in said and "none yet" in said
+
+
+def test_copies_are_found_however_they_were_made():
+    originals = [Image.fromarray(getattr(data, name)()).reduce(4) for name in ("chelsea", "coffee", "rocket")]
+    edits = [
+        lambda image: image,
+        lambda image: image.point(lambda value: 255 * (value / 255) ** 0.6).reduce(2),
+        lambda image: image.convert("L").convert("RGB"),
+        lambda image: ImageOps.crop(image, 5),
+        lambda image: image.crop((3, 2, *image.size)),
+        lambda image: image.rotate(90, expand=True),
+        ImageOps.mirror,
+    ]
+    thumbnails = np.array([thumbnail(np.asarray(edit(image))) for edit in edits for image in originals])
+    groups = copy_groups(thumbnails, np.arange(3)).reshape(-1, 3)
+    assert (groups == groups[0]).all() and len(set(groups[0])) == 3
+
+
+def test_the_trial_of_a_large_archive_trains_on_no_copy_of_what_it_holds_out(monkeypatch):
+    blobs = np.random.default_rng(0).normal(size=(30, 2, 3))
+    corpus = wordpix.Corpus.from_lists([*blobs, *blobs], [["sky"], ["sea"]] * 30)
+    trained, fit = [], training.fit_sized
+    monkeypatch.setattr(training, "MOST_DRAWN", 20)
+    monkeypatch.setattr(training, "fit_sized", lambda *given: trained.append(given[1]) or fit(*given))
+    trial = held_out_trial("kernel-annotator", corpus)
+    assert trial.pictures == trial.copied == 20 and len(trained) == 4
+    for train in trained:
+        assert len(train) < 60 and set(np.unique(train.blobs[:, 0], return_counts=True)[1]) == {2}
+    assert "No picture could be held out" in str(held_out_trial("kernel-annotator", corpus.take([0] * 12)))
+
+
+def test_features_are_kept_where_there_is_no_home_folder(model, bare, tmp_path, monkeypatch):
+    expected = rows("annotate", model, bare)
+    monkeypatch.setenv("XDG_CACHE_HOME", f"{os.devnull}/cache")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    assert rows("annotate", model, bare) == expected
+    assert len(list(tmp_path.glob("wordpix-features-*/*/*.npz"))) == 3

@@ -119,7 +119,7 @@ def fit(
     ] = None,
 ) -> None:
     """Learn from keyworded photographs, and say how well that works on held-out ones."""
-    from wordpix.archive.annotator import Annotator
+    from wordpix.archive.annotator import Annotator, names_of
     from wordpix.archive.cache import FeatureCache
     from wordpix.archive.files import check_model_path
     from wordpix.archive.training import check_enough, fit_sized, held_out_trial, training_pictures
@@ -136,7 +136,8 @@ def fit(
     cache = FeatureCache(RegionSettings.checked({"features": ["deep"]} if deep else {}, "--features"))
     corpus = training_pictures(cache.corpus(worded, problems, _bar("regions")), min_count)
     print(f"Fitting {model} to {len(corpus)} pictures and {len(corpus.vocabulary)} words.", flush=True)
-    trial = held_out_trial(model, corpus, deep)
+    named = {picture.name: picture for picture in worded}
+    trial = held_out_trial(model, corpus, deep, cache.thumbnails([named[name] for name in names_of(corpus)]))
     annotator = Annotator(fit_sized(model, corpus, deep), cache)
     check_model_path(output)  # again, since fitting takes a while
     annotator.save(output)

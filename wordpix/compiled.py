@@ -39,15 +39,15 @@ class _Compiled:
         try:
             return jit(cache=True)
         except RuntimeError:  # neither the package's folder nor a home can be written
-            folder = _private_folder()
+            folder = private_folder("numba")
             vars(numba.config)["CACHE_DIR"] = folder
             return jit(cache=bool(folder))
 
 
-def _private_folder() -> str:
+def private_folder(purpose: str) -> str:
     """Among the temporary files, or "". Whoever can write to numba's cache can make it run their code."""
     try:
-        folder = Path(gettempdir(), f"wordpix-numba-{os.getuid()}")
+        folder = Path(gettempdir(), f"wordpix-{purpose}-{os.getuid()}")
         folder.mkdir(0o700, exist_ok=True)
         found = folder.lstat()
     except (AttributeError, OSError):  # Windows has no getuid

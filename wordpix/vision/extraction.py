@@ -11,6 +11,7 @@ from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.jobs import run_jobs
 from wordpix.vision.album import Album, Picture
+from wordpix.vision.copies import thumbnail
 from wordpix.vision.deep import describe_deep, require_deep
 from wordpix.vision.features import FEATURE_NAMES, describe_planes, kept_regions
 from wordpix.vision.own import Functions, feature_rows, import_functions, numbered_by_size
@@ -153,7 +154,8 @@ def _extract_picture(
     if words:
         truth = overlaps(covering, _mask(picture, labels.shape, words), words)
         arrays |= {"truth": truth[:kept], "picture_truth": truth.sum(axis=0)}
-    return {name: values.astype(np.float32) for name, values in arrays.items()}, labels
+    arrays = {name: values.astype(np.float32) for name, values in arrays.items()}
+    return arrays | {"thumbnail": thumbnail(rgb)}, labels
 
 
 def _regions(
