@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 
+from wordpix.compiled import compiled
 from wordpix.errors import InputError
 from wordpix.vision.planes import COLOUR, COLOURS, FILTERS, LAB, TEXTURE, Planes, make_planes, moments
 
@@ -89,27 +89,28 @@ def _context(planes: Planes, labels: np.ndarray, own: np.ndarray) -> np.ndarray:
     return np.hstack(sides)
 
 
-@numba.njit(cache=True)
 def _beside(labels: np.ndarray, dy: int, dx: int) -> np.ndarray:
     """The label that lies (dy, dx) from each pixel, or -1 if it is the pixel's own."""
-    height, width = labels.shape
-    band = np.full_like(labels, -1)
-    for y in range(max(0, -dy), min(height, height - dy)):
-        for x in range(max(0, -dx), min(width, width - dx)):
-            if labels[y + dy, x + dx] != labels[y, x]:
-                band[y, x] = labels[y + dy, x + dx]
-    return band
+    (height, width), y, x = labels.shape, abs(dy), abs(dx)
+    padded = np.pad(labels, [(y, y), (x, x)], constant_values=-1)
+    band = padded[y + dy : y + dy + height, x + dx : x + dx + width]
+    return np.where(band == labels, -1, band)
 
 
-@numba.njit(cache=True)
 def _outlines(labels: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Pixels are unit squares, so that enlarging a label map changes no shape.
 
     Returns (count, 5): the integrals of 1, x, y and x² + y², and the perimeter;
     and (count, 2, height + 1): the largest -x and x on each line between rows.
     """
+    sums, spans = np.zeros((count, 5)), np.full((count, 2, len(labels) + 1), -np.inf)
+    _add_up_runs(labels, sums, spans)
+    return sums, spans
+
+
+@compiled
+def _add_up_runs(labels: np.ndarray, sums: np.ndarray, spans: np.ndarray) -> None:
     height, width = labels.shape
-    sums, spans = np.zeros((count, 5)), np.full((count, 2, height + 1), -np.inf)
     for y in range(height):
         start, shared = 0, 0
         for x in range(width):
@@ -117,25 +118,33 @@ def _outlines(labels: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
             shared += y > 0 and labels[y - 1, x] == label
             if x + 1 < width and labels[y, x + 1] == label:
                 continue
-            if 0 <= label < count:
+            if 0 <= label < len(sums):
                 run, cx, cy = x + 1.0 - start, (start + x + 1) / 2, y + 0.5
-                squares = run * (cx**2 + cy**2 + (run**2 + 1) / 12)
-                for i, value in enumerate((run, run * cx, run * cy, squares, 2 + 2 * (run - shared))):
-                    sums[label, i] += value
-                for line in (y, y + 1):
-                    spans[label, 0, line] = max(spans[label, 0, line], -start)
-                    spans[label, 1, line] = max(spans[label, 1, line], x + 1)
+                squares = run * (cx * cx + cy * cy + (run * run + 1) / 12)
+                integrals = run, run * cx, run * cy, squares, 2 + 2 * (run - shared)
+                for i in range(5):
+                    sums[label, i] += integrals[i]
+                for line in range(y, y + 2):
+                    if -start > spans[label, 0, line]:
+                        spans[label, 0, line] = -start
+                    if x + 1 > spans[label, 1, line]:
+                        spans[label, 1, line] = x + 1
             start, shared = x + 1, 0
-    return sums, spans
 
 
-@numba.njit(cache=True)
 def _hull_area(spans: np.ndarray) -> float:
+    return _under_envelopes(spans, np.empty(spans.shape[1], np.int64))
+
+
+@compiled
+def _under_envelopes(spans: np.ndarray, chain: np.ndarray) -> float:
     """The area under the concave envelope of each side, by the monotone chain."""
     area = 0.0
-    for x in spans:
-        chain, size = np.empty(len(x), np.int64), 0
-        for c in np.flatnonzero(np.isfinite(x)):
+    for side in range(2):
+        x, size = spans[side], 0
+        for c in range(len(x)):
+            if x[c] == -np.inf:
+                continue
             while size > 1:
                 a, b = chain[size - 2], chain[size - 1]
                 if (x[b] - x[a]) * (c - a) > (x[c] - x[a]) * (b - a):

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-import numba
 import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter1d
 
+from wordpix.compiled import compiled
 from wordpix.errors import InputError
 
 WORKING_PIXELS = 128 * 128
@@ -65,14 +65,29 @@ def blur(plane: np.ndarray, sigma: float, down: int = 0, across: int = 0) -> np.
     return _filter(plane.shape[-2], sigma, down) @ plane @ _filter(plane.shape[-1], sigma, across).T
 
 
-@numba.njit(cache=True)
 def moments(
     values: np.ndarray, rows: np.ndarray, columns: np.ndarray, labels: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mean and variance, each (count, planes), of `values[:, rows[y], columns[x]]` under each label."""
     sums, squares = np.zeros((count, len(values))), np.zeros((count, len(values)))
-    pixels = np.zeros((count, 1))
-    line = np.empty((values.shape[2], len(values)))
+    pixels, line = np.zeros((count, 1)), np.empty((values.shape[2], len(values)))
+    _add_up(np.ascontiguousarray(values), rows, columns, labels, line, pixels, sums, squares)
+    with np.errstate(invalid="ignore"):
+        means = sums / pixels
+        return means, np.maximum(squares / pixels - means**2, 0)
+
+
+@compiled
+def _add_up(
+    values: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    labels: np.ndarray,
+    line: np.ndarray,
+    pixels: np.ndarray,
+    sums: np.ndarray,
+    squares: np.ndarray,
+) -> None:
     for y in range(len(rows)):
         if y == 0 or rows[y] != rows[y - 1]:
             for column in range(len(line)):
@@ -84,15 +99,13 @@ def moments(
             label, column = labels[y, x], columns[x]
             if x + 1 < len(columns) and labels[y, x + 1] == label and columns[x + 1] == column:
                 continue
-            if 0 <= label < count:
+            if 0 <= label < len(pixels):
                 pixels[label, 0] += run
                 for plane in range(len(values)):
                     value = line[column, plane]
                     sums[label, plane] += run * value
                     squares[label, plane] += run * value * value
             run = 0
-    means = sums / pixels
-    return means, np.maximum(squares / pixels - means**2, 0)
 
 
 def _cells(length: int, cells: int) -> np.ndarray:

@@ -2,11 +2,11 @@
 
 import heapq
 
-import numba
 import numpy as np
 from scipy.linalg import eigh
 from scipy.spatial.distance import cdist
 
+from wordpix.compiled import compiled
 from wordpix.errors import InputError
 from wordpix.vision.planes import LAB, TEXTURE, Planes, make_planes, moments
 from wordpix.vision.superpixels import superpixels
@@ -73,19 +73,22 @@ def second_eigenvector(affinity: np.ndarray) -> np.ndarray:
 def best_cut(affinity: np.ndarray) -> tuple[float, np.ndarray]:
     """The lowest normalized cut at any threshold of the second eigenvector, and the nodes on one side."""
     order = np.argsort(second_eigenvector(affinity), kind="stable")
-    costs = _threshold_costs(np.ascontiguousarray(affinity), order)
+    costs = np.empty(len(order) - 1)
+    _threshold_costs(np.ascontiguousarray(affinity), order, np.zeros(len(order)), costs)
     return costs.min(), order[: costs.argmin() + 1]
 
 
-@numba.njit(cache=True)
-def _threshold_costs(affinity: np.ndarray, order: np.ndarray) -> np.ndarray:
-    degrees = affinity.sum(axis=1)
-    costs = np.empty(len(order) - 1)
-    cut, volume, total = 0.0, 0.0, degrees.sum()
-    for i, node in enumerate(order[:-1]):
+@compiled
+def _threshold_costs(affinity: np.ndarray, order: np.ndarray, degrees: np.ndarray, costs: np.ndarray) -> None:
+    cut, volume, total = 0.0, 0.0, 0.0
+    for node in range(len(order)):
+        for other in range(len(order)):
+            degrees[node] += affinity[node, other]
+        total += degrees[node]
+    for i in range(len(costs)):
+        node = order[i]
         volume += degrees[node]
         cut += degrees[node] - affinity[node, node]
-        for earlier in order[:i]:
-            cut -= 2 * affinity[node, earlier]
+        for earlier in range(i):
+            cut -= 2 * affinity[node, order[earlier]]
         costs[i] = cut / volume + cut / (total - volume)
-    return costs

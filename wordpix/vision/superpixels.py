@@ -1,8 +1,8 @@
 """SLIC superpixels (Achanta et al., 2012): k-means on colour and position, searched locally."""
 
-import numba
 import numpy as np
 
+from wordpix.compiled import compiled
 from wordpix.vision.planes import LAB, Planes, blur
 
 SMOOTHING = 0.7
@@ -17,46 +17,74 @@ def superpixels(planes: Planes, count: int) -> np.ndarray:
     step = max(1, (height * width / count) ** 0.5, max(height, width) / count)
     down, across = max(1, round(height / step)), max(1, round(width / step))
     grid = (np.arange(height) * down // height)[:, None] * across + np.arange(width) * across // width
-    clusters = _cluster(lab, grid.astype(np.int32), float(step), COMPACTNESS, ROUNDS)
-    return _connect(lab, clusters, int(height * width / (down * across) / 4))
+    clusters = _cluster(lab, grid.astype(np.int32), step)
+    pieces, queue = np.full((height, width), -1, np.int32), np.empty((height * width, 2), np.int64)
+    _connect(lab, clusters, int(height * width / (down * across) / 4), pieces, queue)
+    return pieces
 
 
-@numba.njit(cache=True)
-def _cluster(lab: np.ndarray, labels: np.ndarray, step: float, compactness: float, rounds: int) -> np.ndarray:
-    height, width = labels.shape
-    weight, reach = np.float32((compactness / step) ** 2), int(step) + 1
-    for _ in range(rounds):
+def _cluster(lab: np.ndarray, labels: np.ndarray, step: float) -> np.ndarray:
+    weight, reach = np.float32((COMPACTNESS / step) ** 2), int(step) + 1
+    for _ in range(ROUNDS):
         sums = np.zeros((labels.max() + 1, 6), np.float32)
-        for y in range(height):
-            for x in range(width):
-                for i, value in enumerate((lab[0, y, x], lab[1, y, x], lab[2, y, x])):
-                    sums[labels[y, x], i] += value
-                for i, number in enumerate((y, x, 1)):
-                    sums[labels[y, x], 3 + i] += number
-        nearest = np.full((height, width), np.inf, np.float32)
-        for label in np.flatnonzero(sums[:, 5]):
-            light, a, b, cy, cx = sums[label, :5] / sums[label, 5]
-            left, right = max(0, int(cx) - reach), min(width, int(cx) + reach + 1)
-            for y in range(max(0, int(cy) - reach), min(height, int(cy) + reach + 1)):
-                # Unsigned positions spare numba its test for negative ones, so the loop is vectorised.
-                for x in range(np.uint64(left), np.uint64(right)):
-                    distance = weight * ((np.float32(y) - cy) ** 2 + (np.float32(x) - cx) ** 2)
-                    distance += (
-                        (lab[0, y, x] - light) ** 2 + (lab[1, y, x] - a) ** 2 + (lab[2, y, x] - b) ** 2
-                    )
-                    labels[y, x] = label if distance < nearest[y, x] else labels[y, x]
-                    nearest[y, x] = min(distance, nearest[y, x])
+        _add_up(lab, labels, sums)
+        living = np.flatnonzero(sums[:, 5])
+        centres = sums[living, :5] / sums[living, 5:]
+        middles = centres[:, 3:].astype(np.int64)
+        boxes = np.hstack([np.maximum(middles - reach, 0), np.minimum(middles + reach + 1, labels.shape)])
+        # Unsigned positions spare numba its test for negative ones, so the loop is vectorised.
+        nearest = np.full(labels.shape, np.inf, np.float32)
+        _assign(lab, living, centres, boxes.astype(np.uint64), weight, labels, nearest)
     return labels
 
 
-@numba.njit(cache=True)
-def _connect(lab: np.ndarray, clusters: np.ndarray, smallest: int) -> np.ndarray:
+# These loops make no arrays and call nothing, either of which would take seconds to compile.
+@compiled
+def _add_up(lab: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> None:
+    """Into (clusters, 6) `sums`: L, a, b, y, x and 1."""
+    for y in range(labels.shape[0]):
+        for x in range(labels.shape[1]):
+            label = labels[y, x]
+            for i in range(3):
+                sums[label, i] += lab[i, y, x]
+            sums[label, 3] += y
+            sums[label, 4] += x
+            sums[label, 5] += 1
+
+
+@compiled
+def _assign(
+    lab: np.ndarray,
+    living: np.ndarray,
+    centres: np.ndarray,
+    boxes: np.ndarray,
+    weight: float,
+    labels: np.ndarray,
+    nearest: np.ndarray,
+) -> None:
+    """Each pixel takes the nearest centre whose box (top, left, bottom, right) it is in."""
+    for i in range(len(living)):
+        label, light, a, b = living[i], centres[i, 0], centres[i, 1], centres[i, 2]
+        cy, cx, left, right = centres[i, 3], centres[i, 4], boxes[i, 1], boxes[i, 3]
+        for y in range(boxes[i, 0], boxes[i, 2]):
+            for x in range(left, right):
+                dy, dx = np.float32(y) - cy, np.float32(x) - cx
+                dl, da, db = lab[0, y, x] - light, lab[1, y, x] - a, lab[2, y, x] - b
+                distance = weight * (dy * dy + dx * dx) + (dl * dl + da * da + db * db)
+                nearer = distance < nearest[y, x]
+                labels[y, x] = label if nearer else labels[y, x]
+                nearest[y, x] = distance if nearer else nearest[y, x]
+
+
+@compiled
+def _connect(
+    lab: np.ndarray, clusters: np.ndarray, smallest: int, pieces: np.ndarray, queue: np.ndarray
+) -> None:
     """Number the connected pieces. A scrap joins the earlier piece that it meets at the faintest edge."""
     height, width = clusters.shape
-    pieces = np.full((height, width), -1, np.int32)
-    queue = np.empty((height * width, 2), np.int64)
     count = 0
-    for top, left in np.ndindex(height, width):
+    for pixel in range(height * width):
+        top, left = pixel // width, pixel % width
         if pieces[top, left] >= 0:
             continue
         pieces[top, left], queue[0, 0], queue[0, 1] = count, top, left
@@ -73,7 +101,8 @@ def _connect(lab: np.ndarray, clusters: np.ndarray, smallest: int) -> np.ndarray
                 elif size < smallest and 0 <= pieces[v, u] < count:
                     edge = 0.0
                     for i in range(3):
-                        edge += (lab[i, v, u] - lab[i, y, x]) ** 2
+                        step = lab[i, v, u] - lab[i, y, x]
+                        edge += step * step
                     if edge < faintest:
                         neighbour, faintest = pieces[v, u], edge
         if size < smallest and neighbour >= 0:
@@ -81,4 +110,3 @@ def _connect(lab: np.ndarray, clusters: np.ndarray, smallest: int) -> np.ndarray
                 pieces[queue[i, 0], queue[i, 1]] = neighbour
         else:
             count += 1
-    return pieces
