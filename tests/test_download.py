@@ -9,7 +9,7 @@ from wordpix.readers import download, sources
 from wordpix.readers.download import Repository
 from wordpix.readers.sources import Source, cache_folder, locate, resolve
 
-WANTED = {"a.txt": b"one\r\ntwo\n", "deep/b.txt": b"three\n"}
+WANTED = {".gitattributes": b"deep/* text\n", "a.txt": b"one\r\ntwo\n", "deep/b.txt": b"three\n"}
 DIGEST = hashlib.sha256(
     "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in WANTED.items()).encode()
 ).hexdigest()
@@ -37,7 +37,7 @@ def repository(tmp_path_factory):
     git("config", "uploadpack.allowFilter", "true")
     pinned = commit(WANTED | {"large.bin": os.urandom(500_000)})
     commit({"a.txt": b"changed later"})
-    return Repository(folder.as_uri(), pinned, ("*.txt",), "data")
+    return Repository(folder.as_uri(), pinned, ("*.txt", ".gitattributes"), "data")
 
 
 @pytest.fixture(autouse=True)
@@ -60,8 +60,23 @@ def put_copy(folder):
     return folder
 
 
-def test_download_gives_the_pinned_bytes_whatever_the_users_git_settings(tmp_path, monkeypatch, capfd):
-    (tmp_path / "gitconfig").write_text("[core]\nautocrlf = true\n")
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "[core]\nautocrlf = true",
+        "[core]\neol = crlf",
+        "[init]\ndefaultObjectFormat = sha256",
+        "[init]\ntemplateDir = {home}/template",
+    ],
+)
+def test_download_gives_the_pinned_bytes_whatever_the_users_git_settings(
+    settings, tmp_path, monkeypatch, capfd
+):
+    (tmp_path / "gitconfig").write_text(settings.format(home=tmp_path))
+    (tmp_path / "template" / "info").mkdir(parents=True)
+    (tmp_path / "template" / "info" / "attributes").write_text("* text eol=crlf")
+    if "sha256" in settings:  # an older git knows only the variable
+        monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
     assert contents(locate("toy")) == WANTED
     assert [folder.name for folder in cache_folder().iterdir()] == ["toy"]

@@ -75,7 +75,36 @@ def test_every_form_of_arff_gives_the_same_corpus(text, suffix, opened):
     assert corpus.parts.tolist() == ["train", "train", "heldout", "heldout", "novel", "novel"]
 
 
-@pytest.mark.parametrize("row", ["1,0,1,0", "1,0,2,0,1", "1,0,?,0,1", "101,0,1,0", "{5 1}", "{-1 1}", "{0 1"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        "1\t0\t1\t0\t1",
+        "1 0, 1,\t0  1",
+        "1,0,1,0,1,{2.5}",
+        "1\t0\t1\t0\t1\t{ 3 }  % a comment",
+        "{0 1, 2 1, 4 1}, {0.5}",
+        "{0\t1\t2\t1\t4\t1}{2}",
+    ],
+)
+def test_an_arff_row_may_have_tabs_and_a_weight(row, tmp_path):
+    (tmp_path / "a.arff").write_text(DENSE.replace(" ", "\t") + row)
+    assert read_arff(tmp_path / "a.arff")[1][-1].tolist() == [True, False, True, False, True]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "1,0,1,0,1,{x}",
+        "1,0,1,0,{1}",
+        "1,0,1,0",
+        "1,0,2,0,1",
+        "1,0,?,0,1",
+        "101,0,1,0",
+        "{5 1}",
+        "{-1 1}",
+        "{0 1",
+    ],
+)
 def test_a_faulty_arff_row_is_named(row, opened):
     with pytest.raises(InputError, match="s-train.arff, line 10: expected 5 values"):
         opened("corel16k", mulan(DENSE + row))

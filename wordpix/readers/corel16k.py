@@ -39,7 +39,10 @@ def read_corel16k(folder: Path) -> Corpus:
 
 
 def read_arff(file: Path) -> tuple[list[str], np.ndarray]:
-    """The names of the columns, and (rows, columns) booleans. Rows may be dense or sparse."""
+    """The names of the columns, and (rows, columns) booleans. Rows may be dense or sparse.
+
+    A row's weight is passed over: a picture counts once.
+    """
     text = read_text(file)
     start = re.search(r"^\s*@data\b.*", text, re.I | re.M)
     if not start:
@@ -60,13 +63,18 @@ def read_arff(file: Path) -> tuple[list[str], np.ndarray]:
 
 def _digits(line: bytes, columns: int) -> bytes:
     """`0,1,0` or `{1 1}` as `010`. Working on bytes is quick enough for the 90 million values."""
+    if line.endswith(b"}") and (brace := line.rfind(b"{")) > 0:
+        float(line[brace + 1 : -1])
+        line = line[:brace].rstrip(b", \t")
     if line.startswith(b"{") and line.endswith(b"}"):
         cells = [b"0"] * columns
-        for entry in filter(bytes.strip, line[1:-1].split(b",")):
-            column, value = entry.split()
+        entries = line[1:-1].replace(b",", b" ").split()
+        for column, value in zip(entries[::2], entries[1::2], strict=True):
             cells[range(columns).index(int(column))] = value
         line = b",".join(cells)
-    line = line.translate(None, b" \t'\"")
+    elif b"\t" in line or b" " in line:  # which may stand for commas
+        line = re.sub(rb"\s*,\s*|\s+", b",", line)
+    line = line.translate(None, b"'\"")
     digits = line[::2]
     if len(digits) != columns or digits.strip(b"01") or line[1::2] != b"," * (columns - 1):
         raise ValueError

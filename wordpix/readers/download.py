@@ -8,14 +8,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from wordpix.errors import InputError
+from wordpix.storage import scratch_folder
 
 PATIENCE = 10  # seconds for a server to answer
 _OPTIONS = (
     "core.autocrlf=false",
+    "core.eol=lf",
+    f"core.hooksPath={os.devnull}",
     f"core.attributesFile={os.devnull}",
     "fetch.negotiationAlgorithm=noop",
     "gc.auto=0",
@@ -35,10 +37,8 @@ class Repository:
 
 def download(repositories: Sequence[Repository], digest: str, target: Path) -> None:
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=f".{target.name}-", dir=target.parent) as scratch:
-            draft = Path(scratch, "files").absolute()
-            draft.mkdir()
+        with scratch_folder(target.parent) as scratch:
+            (draft := scratch / "files").mkdir()
             for number, repository in enumerate(repositories):
                 _fetch(repository, draft.with_name(f"{number}.git"), draft)
             if (found := folder_digest(draft)) != digest:
@@ -61,7 +61,9 @@ def _fetch(repository: Repository, store: Path, draft: Path) -> None:
     """First the commit's listing, then only the files that match. Git shows the progress."""
     places = {"GIT_DIR": store, "GIT_INDEX_FILE": store / "index", "GIT_WORK_TREE": draft}
     environment = os.environ | {name: str(place) for name, place in places.items()}
-    environment["GIT_TERMINAL_PROMPT"] = "0"
+    # The user's settings for proxies and mirrors hold, but none that would change the files or their names.
+    environment |= {"GIT_TERMINAL_PROMPT": "0", "GIT_ATTR_NOSYSTEM": "1"}
+    environment["GIT_DEFAULT_HASH"] = "sha1" if len(repository.commit) == 40 else "sha256"
 
     def git(*arguments: str, **options: Any) -> str:
         command = ["git", *(f for option in _OPTIONS for f in ("-c", option)), *arguments]
@@ -73,7 +75,7 @@ def _fetch(repository: Repository, store: Path, draft: Path) -> None:
             detail = (error.stderr or f"git {arguments[0]} failed").strip().splitlines()[0]
             raise InputError(f"{repository.url} could not be fetched ({detail})") from None
 
-    git("init", "--quiet")
+    git("init", "--quiet", "--template=")
     git("remote", "add", "origin", repository.url)
     # Git has no time limit of its own on connecting.
     git("ls-remote", "origin", "HEAD", timeout=PATIENCE, stderr=subprocess.PIPE)
