@@ -1,4 +1,4 @@
-"""Every claim can hold, fail and be inapplicable, on made-up results."""
+"""Every claim can hold, fail and be inapplicable; its test finds it in the paper, and seldom in noise."""
 
 from itertools import product
 
@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from wordpix.study import verdicts as judging
+from wordpix.study.claims import I0, TRANSLATION
 from wordpix.study.methods import RULES, paper_table
 from wordpix.study.tables import headline_metrics
 from wordpix.study.verdicts import CLAIMS, D0, verdict, verdicts
 
 SPLITS = ["train", "heldout", "novel"]
 METHODS = [*paper_table(1).method.unique(), *(f"binary-{c}-1-{rule}" for c in "ID" for rule in RULES)]
-CURVES = ["linear-I-0-doc-vert", D0, "linear-C-0-region-only"]
+CURVES = [I0, "binary-I-2-region-only", D0, "linear-C-0-region-only"]
 
 
 def table(value, **axes):
@@ -21,68 +23,156 @@ def table(value, **axes):
     return rows.assign(value=[value(*row[1:]) for row in rows.to_numpy()] + noise)
 
 
+def annotation(value):
+    return table(value, method=METHODS, split=SPLITS, measure=["PR", "NS", "KL"])
+
+
+def iterations(value):
+    return table(value, method=CURVES, split=SPLITS, measure=["KL"], iteration=[5, 10, 20, 30])
+
+
 def made_up(agrees):
     """Results that bear out every claim or, with `agrees` false, none."""
     sign = 1 if agrees else -1
 
-    def annotation(method, split, measure):
+    def on_pictures(method, split, measure):
         if method == "MoM-LDA":
             return 0.05 * sign + 0.3 * (split == "train" and not agrees)
+        if method == TRANSLATION and split == "train" and not agrees:
+            return -0.1
         tree = {"train": 0.025, "heldout": -0.005, "novel": -0.03}[split] * method.startswith("binary")
         ones = 0.05 * ("-1-" in method and not agrees)
         return 0.1 + 0.05 * (split == "train") + sign * (tree + 0.02 * (method == D0)) + ones
 
-    def iterations(method, split, measure, n):
+    def on_regions(method, *_):
+        lead = 0.02 * ("-C-" in method) - 0.02 * (method == TRANSLATION)
+        return 0.1 + sign * lead + (0.06 if agrees else -0.001) * ("linear-D" in method) + wrong(method)
+
+    def wrong(method):
+        return -0.05 * (method.startswith("binary") and not agrees)
+
+    def curve(method, split, measure, n):
         peak = {"heldout": 10 if agrees else 20, "novel": 5 if agrees else 30}.get(split)
         peak = peak or (10 if ("I-0" in method) == agrees else 30)
-        return 1 - abs(n - peak) / 30
+        return 1 - abs(n - peak) / 15
 
     def refusal(method, split, measure, level):
-        return 0.4 - abs(level - 20) / 100 if method == "prior" else 0.1 + 0.3 * (level == 30 and not agrees)
+        return (
+            0.4 - abs(level - 20) / 100
+            if method == "prior"
+            else 0.1 * sign + 0.3 * (level == 30 and not agrees)
+        )
 
-    def entropy(words, name):
-        return 1 + sign * 0.5 * (name == "V") + sign * (name == "III" and words == "real")
+    def bits(words, name):
+        return 1 + sign * 0.5 * (name == "V") + sign * 2 * (name == "III" and words == "real")
 
-    information = table(entropy, words=["real", "shuffled"], table=["I", "III", "IV", "V"])
+    information = table(bits, words=["real", "shuffled"], table=["I", "III", "IV", "V"])
+    entropy = np.arange(30.0)[::sign]
     return {
-        "annotation": table(annotation, method=METHODS, split=SPLITS, measure=["PR", "KL"]),
-        "correspondence": table(
-            lambda method, *_: 0.1 + sign * (0.05 * ("-C-" in method) + 0.06 * ("linear-D" in method)),
-            method=[m.replace("doc-vert", "region-only") for m in METHODS if "linear" in m or "region" in m],
-            split=["heldout"],
-            measure=["PR"],
-        ),
-        "iterations": table(
-            iterations, method=CURVES, split=SPLITS, measure=["KL"], iteration=[5, 10, 20, 30]
-        ),
+        "annotation": annotation(on_pictures),
+        "correspondence": table(on_regions, method=paper_table(4).method, split=["heldout"], measure=["PR"]),
+        "iterations": iterations(curve),
         "refusal": table(refusal, method=["prior", D0], split=SPLITS, measure=["NS"], level=[10, 20, 30]),
         "information_samples": information.assign(
             information=information.value,
             conditional_entropy=information.value,
+            weighted_entropy=5,
             weighted_conditional_entropy=information.value + (not agrees),
         ),
+        "visualness": pd.DataFrame(
+            {"word": ["dark", "yellow", *map(str, range(28))], "entropy": entropy, "z": entropy - 20}
+        ).assign(low=entropy - 1, high=entropy + 1),
     }
+
+
+def outcomes(tables, **settings):
+    return verdicts(tables, **settings).set_index("claim").verdict
 
 
 @pytest.mark.parametrize(("agrees", "outcome"), [(True, "holds"), (False, "fails")])
 def test_every_claim_can_go_either_way(agrees, outcome):
-    found = verdicts(made_up(agrees)).set_index("claim").verdict
-    assert found.to_dict() == dict.fromkeys(CLAIMS, outcome)
+    assert outcomes(made_up(agrees)).to_dict() == dict.fromkeys(CLAIMS, outcome)
+
+
+def test_each_test_finds_its_claim_in_the_papers_own_tables():
+    found = verdicts({})
+    assert found.paper.value_counts().to_dict() == {"holds": 16, "not applicable": 11}
+    assert (found[["section", "scope", "test"]].map(len) > 0).all(axis=None)
+
+
+def test_the_paper_column_is_computed_from_its_tables(monkeypatch):
+    monkeypatch.setattr(judging, "paper_table", lambda n: paper_table(n).assign(value=lambda t: -t.value))
+    found = verdicts({}).set_index("claim").paper
+    assert found["Linear-D-0 is the best overall choice"] == found["Linear-D-0 names regions best"] == "fails"
 
 
 def test_claims_without_their_results_do_not_apply():
-    assert set(verdicts({}).verdict) == {"not applicable"}
+    assert set(outcomes({})) == {"not applicable"}
     scores = made_up(True)["annotation"].query("split != 'novel' and method != 'MoM-LDA'")
-    found = verdicts({"annotation": scores}).set_index("claim").verdict
+    found = outcomes({"annotation": scores})
     assert found["Clustering hurts on novel pictures"] == found["MoM-LDA overfits least"] == "not applicable"
     assert found["Linear-D-0 beats discrete translation"] == "holds"
 
 
-def test_the_interval_is_students():
-    # Mean 2, standard error 1 / sqrt(3), and t = 4.303 at two degrees of freedom.
-    found = verdict(pd.DataFrame({"lead": [1.0, 2.0, 3.0]}))
-    assert found["verdict"] == "undecided"
-    assert (found["low"], found["high"]) == pytest.approx((-0.484, 4.484), abs=1e-3)
+def test_on_tokens_only_translation_is_comparable():
+    found = outcomes({"annotation": made_up(True)["annotation"]}, lacks=["features"])
+    assert found.pop("Discrete translation beats the prior") == "holds"
+    assert set(found) == {"not comparable", "not applicable"}
+
+
+def test_no_model_or_measure_is_hidden_by_the_others():
+    def gain(method, split, measure):
+        tree = 0.05 * method.startswith("binary-I") - 0.01 * method.startswith("binary-D")
+        return 0.1 + tree + 0.02 * (method == D0) + 0.05 * (method == TRANSLATION and measure == "KL")
+
+    def curve(method, split, measure, n):
+        return 1 - (n if "I-2" in method else -n) / 100
+
+    found = verdicts({"annotation": annotation(gain), "iterations": iterations(curve)}).set_index("claim")
+    tallies = found[["verdict", "above", "below"]].apply(list, axis=1)
+    assert tallies["Clustering helps on training pictures"] == ["fails", 1, 1]
+    assert tallies["Linear-D-0 beats discrete translation"] == ["fails", 2, 1]
+    assert tallies["The other models' training KL does not fall"] == ["fails", 2, 1]
+
+
+def test_most_of_the_gain_is_over_half():
+    for share, outcome in ((0.55, "holds"), (0.45, "fails")):
+        curves = iterations(lambda method, split, measure, n, share=share: share if n <= 10 else 1)
+        assert outcomes({"iterations": curves})["Ten iterations bring most of the gain"] == outcome
+
+
+def test_the_interval_is_students_widened_for_overlap():
+    # Mean 2, variance 1, and t = 4.303 at two degrees of freedom.
+    lead = pd.DataFrame({"lead": [1.0, 2.0, 3.0]})
+    for ratio, half in ((0, 4.303 * (1 / 3) ** 0.5), (1 / 3, 4.303 * (2 / 3) ** 0.5)):
+        found = verdict(lead, ratio)
+        assert (found["low"], found["high"]) == pytest.approx((2 - half, 2 + half), abs=1e-3)
+
+
+def test_novel_pictures_overlap_by_groups():
+    tables = {"annotation": made_up(True)["annotation"]}
+    usual, halved = (verdicts(tables, seen_groups=share).set_index("claim") for share in (0.8, 0.5))
+    widening = (halved.high - halved["mean"]) / (usual.high - usual["mean"])
+    assert widening["Linear-D-0 beats discrete translation"] == pytest.approx(1)
+    assert widening["Linear-D-0 beats discrete translation on novel pictures"] == pytest.approx(
+        ((0.1 + 1) / (0.1 + 1 / 3)) ** 0.5
+    )
+
+
+def leads_without_a_difference(random, rivals):
+    """Ten 75/25 splits of one collection, on whose pictures each lead is noise about a true 0."""
+    pictures = random.normal(size=(400, rivals))
+    return pd.DataFrame([pictures[random.permutation(400)[:100]].mean(axis=0) for _ in range(10)])
+
+
+@pytest.mark.parametrize("rivals", [1, 24])
+def test_noise_on_overlapping_samples_is_seldom_decided(rivals):
+    random = np.random.default_rng(0)
+    studies = [leads_without_a_difference(random, rivals) for _ in range(300)]
+    decided = [verdict(leads, 1 / 3)["verdict"] != "undecided" for leads in studies]
+    uncorrected = [verdict(leads)["verdict"] != "undecided" for leads in studies[:100]]
+    assert np.mean(decided) < 0.05 + 2 * (0.05 * 0.95 / 300) ** 0.5
+    assert np.mean(uncorrected) > 0.2
 
 
 def test_metrics_name_only_the_models_that_were_fitted():

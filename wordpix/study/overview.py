@@ -70,11 +70,15 @@ class Results:
     def verdicts(self) -> pd.DataFrame:
         """For each real collection that has samples to pair."""
         real = [name for name in self.folders if self.params.collections[name].reader != "scenes"]
-        found = {self.title(name): verdicts(self._tables[name]) for name in real} or {
-            "no real collection": verdicts({})
-        }
-        table = pd.concat(found, names=["collection"]).reset_index(0).reset_index(drop=True)
-        return table.reindex(columns=["collection", "claim", "verdict", "quantity", "mean", "low", "high"])
+        found = {self.title(name): self._verdicts(name) for name in real}
+        table = pd.concat(found or {"no real collection": verdicts({})}, names=["collection"])
+        return table.reset_index(0).reset_index(drop=True)
+
+    def _verdicts(self, name: str) -> pd.DataFrame:
+        if self.params.collections[name].reader == "corel16k":  # tokens, in the paper's own samples
+            return verdicts(self._tables[name], 0.75, 0.5, lacks=["features"])
+        protocol, lacks = self.params.protocol_of(name), ["cuts"] * (name in self.params.run.read)
+        return verdicts(self._tables[name], protocol.train_share, protocol.seen_groups, lacks)
 
     def figures(self, collection: str, notebook: str) -> list[bytes]:
         """As PNG, from the notebook's executed edition."""
