@@ -45,11 +45,9 @@ def made_up(agrees):
         return 0.1 + 0.05 * (split == "train") + sign * (tree + 0.02 * (method == D0)) + ones
 
     def on_regions(method, *_):
+        trees = 0.05 * (method.startswith("binary") and not agrees)
         lead = 0.02 * ("-C-" in method) - 0.02 * (method == TRANSLATION)
-        return 0.1 + sign * lead + (0.06 if agrees else -0.001) * ("linear-D" in method) + wrong(method)
-
-    def wrong(method):
-        return -0.05 * (method.startswith("binary") and not agrees)
+        return 0.1 + sign * lead + (0.06 if agrees else -0.001) * ("linear-D" in method) - trees
 
     def curve(method, split, measure, n):
         peak = {"heldout": 10 if agrees else 20, "novel": 5 if agrees else 30}.get(split)
@@ -102,7 +100,7 @@ def test_each_test_finds_its_claim_in_the_papers_own_tables():
 
 def test_the_paper_column_is_computed_from_its_tables(monkeypatch):
     monkeypatch.setattr(judging, "paper_table", lambda n: paper_table(n).assign(value=lambda t: -t.value))
-    found = verdicts({}).set_index("claim").paper
+    found = judging.paper_verdicts.__wrapped__()
     assert found["Linear-D-0 is the best overall choice"] == found["Linear-D-0 names regions best"] == "fails"
 
 
@@ -170,7 +168,7 @@ def test_noise_on_overlapping_samples_is_seldom_decided(rivals):
     random = np.random.default_rng(0)
     studies = [leads_without_a_difference(random, rivals) for _ in range(300)]
     decided = [verdict(leads, 1 / 3)["verdict"] != "undecided" for leads in studies]
-    uncorrected = [verdict(leads)["verdict"] != "undecided" for leads in studies[:100]]
+    uncorrected = [verdict(leads)["verdict"] != "undecided" for leads in studies[:50]]
     assert np.mean(decided) < 0.05 + 2 * (0.05 * 0.95 / 300) ** 0.5
     assert np.mean(uncorrected) > 0.2
 

@@ -16,6 +16,7 @@ from wordpix.study.scoring import absolute_levels
 
 Tables = Mapping[str, pd.DataFrame]  # by file stem. A missing table, method or split raises KeyError.
 D0, I0, TRANSLATION = "linear-D-0-doc-vert", "linear-I-0-doc-vert", "discrete-translation"
+TABULATED = paper_table(1).method.unique()
 MEASURES = ("PR", "NS", "KL")
 INTERVAL = ["mean", "low", "high"]  # the rows of a test that has no samples, but intervals of its own
 
@@ -46,7 +47,7 @@ def _wide(table: pd.DataFrame, split: str, measure: str = "PR", by: str | None =
 
 def _gains(tables: Tables, split: str, measure: str = "PR") -> pd.DataFrame:
     """Of the methods in Tables 1-3."""
-    return _wide(tables["annotation"], split, measure).filter(paper_table(1).method.unique())
+    return _wide(tables["annotation"], split, measure).filter(TABULATED)
 
 
 def _region_gains(tables: Tables) -> pd.DataFrame:
@@ -57,8 +58,8 @@ def _region_gains(tables: Tables) -> pd.DataFrame:
 
 def _curves(table: pd.DataFrame, split: str, measure: str, along: str) -> dict[str, pd.DataFrame]:
     """For each of the paper's methods, (samples, values of `along`)."""
-    wide, known = _wide(table, split, measure, along), set(paper_table(1).method)
-    return {method: wide[method] for method in wide.columns.unique(0) if method in known}
+    wide = _wide(table, split, measure, along)
+    return {method: wide[method] for method in wide.columns.unique(0) if method in TABULATED}
 
 
 def _in_spreads(gains: pd.DataFrame) -> pd.DataFrame:
