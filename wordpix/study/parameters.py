@@ -126,7 +126,7 @@ def load_parameters(root: Path | None = None, overrides: Mapping[str, object] | 
     values = read_yaml(root / "params.yaml") if root else deepcopy(_WITHOUT_CHECKOUT)
     for key, value in (overrides or {}).items():
         # As plain data, so that a tuple or one of numpy's numbers will do.
-        values = _with(values, key.split("."), to_jsonable_python(value, fallback=lambda v: v.tolist()))
+        values = with_value(values, key.split("."), to_jsonable_python(value, fallback=lambda v: v.tolist()))
     return Parameters.checked(values, "params.yaml" + " with its overrides" * bool(overrides))
 
 
@@ -149,11 +149,11 @@ def read_yaml(file: Path) -> Any:
         raise InputError(f"{file.name} is not valid YAML: {error}") from None
 
 
-def _with(section: Any, path: list[str], value: object) -> Any:
+def with_value(section: Any, path: list[str], value: object) -> Any:
     if not path:
         return value
     section = section if isinstance(section, dict) else {}
-    return section | {path[0]: _with(section.get(path[0]), path[1:], value)}
+    return section | {path[0]: with_value(section.get(path[0]), path[1:], value)}
 
 
 def _is_built_in_method(name: str) -> bool:
