@@ -9,7 +9,7 @@ RUN := "$(ENVIRONMENT)/bin/python" -m
 # By content, not by date, so that switching branches installs nothing.
 FINGERPRINT := { pwd -P; cat requirements.lock pyproject.toml; } | cksum
 
-.PHONY: help demo test study lab forget bench notebooks lint lock setup install
+.PHONY: help demo test study compare lab forget bench notebooks lint lock setup install
 .NOTPARALLEL:
 
 help:
@@ -20,6 +20,16 @@ demo: setup ## run every experiment on the synthetic scenes, offline
 
 study: setup ## bring up to date every listed collection that is here or can be downloaded
 	@$(RUN) wordpix.pipeline study
+
+# COLLECTION is by default the first whose results differ. SAVE names a file for the table or the plot.
+A = HEAD
+B = workspace
+COLLECTION =
+TABLE = annotation
+SPLIT = heldout
+SAVE =
+compare: setup ## compare A=HEAD with B=workspace, or two commits, DVC experiments, models or variants
+	@$(RUN) wordpix.pipeline compare "$(A)" "$(B)" "$(COLLECTION)" "$(TABLE)" "$(SPLIT)" "$(SAVE)"
 
 test: setup ## run the tests, and check the notebooks against their saved outputs
 	@$(RUN) pytest tests

@@ -11,7 +11,10 @@ if TYPE_CHECKING:
     from wordpix.models.base import Model, ModelSettings
     from wordpix.models.checks import check_model
     from wordpix.models.registry import load_model, make_model, register_model
+    from wordpix.plots.comparing import plot_comparison, plot_sweep
+    from wordpix.plots.paper import export, to_latex, to_markdown
     from wordpix.plots.regions import show_regions
+    from wordpix.study.comparing import compare
     from wordpix.study.corpora import load_collection
     from wordpix.study.samples import draw_samples
     from wordpix.study.scoring import evaluate
@@ -27,16 +30,22 @@ __all__ = [
     "ModelSettings",
     "Study",
     "check_model",
+    "compare",
     "describe",
     "draw_samples",
     "evaluate",
+    "export",
     "load_collection",
     "load_model",
     "make_model",
+    "plot_comparison",
+    "plot_sweep",
     "read_picture",
     "register_model",
     "segment",
     "show_regions",
+    "to_latex",
+    "to_markdown",
 ]
 
 # Imported on first use, so that a command or a stage pays only for what it needs.
@@ -47,16 +56,22 @@ _HOMES = {
     "ModelSettings": "models.base",
     "Study": "study.workspace",
     "check_model": "models.checks",
+    "compare": "study.comparing",
     "describe": "vision.features",
     "draw_samples": "study.samples",
     "evaluate": "study.scoring",
+    "export": "plots.paper",
     "load_collection": "study.corpora",
     "load_model": "models.registry",
     "make_model": "models.registry",
+    "plot_comparison": "plots.comparing",
+    "plot_sweep": "plots.comparing",
     "read_picture": "vision.pictures",
     "register_model": "models.registry",
     "segment": "vision.regions",
     "show_regions": "plots.regions",
+    "to_latex": "plots.paper",
+    "to_markdown": "plots.paper",
 }
 _moved.install()
 

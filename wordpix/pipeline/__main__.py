@@ -33,6 +33,10 @@ def main(command: str, *arguments: str) -> None:
             from wordpix.pipeline.plan import study
 
             study(root, load_parameters(root))
+        case "compare":
+            from wordpix.pipeline.compare import show_comparison
+
+            show_comparison(root, *arguments)
         case "forget":
             from wordpix.study.cache import Cache
 
