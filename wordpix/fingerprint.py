@@ -90,7 +90,7 @@ def parse_source(code: str | bytes, name: str = "<cell>") -> Source:
             mentions |= {module, *(f"{module}{'.' * bool(node.module)}{alias.name}" for alias in node.names)}
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             if node.value.startswith("wordpix."):  # a registry's module, or a class in it
-                mentions |= {node.value, node.value.rpartition(".")[0]} - {"wordpix"}
+                mentions |= {node.value, node.value.rpartition(".")[0]} - {"wordpix", "wordpix."}
             elif node.value.endswith(_DATA_SUFFIXES) and len(node.value) < 100:
                 mentions.add(node.value)
         elif isinstance(body := getattr(node, "body", None), list):
