@@ -6,37 +6,37 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
-  - cloudpickle
-  - defusedxml
+  - cloudpickle>=3
+  - defusedxml>=0.7.1
   - distributed
   - dvc
   - hypothesis
   - joblib>=1.6
   - jupyterlab
-  - matplotlib-base
+  - matplotlib-base>=3.9
   - mypy
   - nbval
   - nltk
   - numba>=0.61.2
   - numpy>=2.2
-  - pandas
+  - pandas>=2.2.3
   - papermill
   - pillow>=11.3
-  - platformdirs
+  - platformdirs>=4
   - pycocotools
-  - pydantic>=2
+  - pydantic>=2.7
   - pytest
   - pytest-xdist
-  - ruamel.yaml
+  - ruamel.yaml>=0.18
   - ruff
-  - scikit-image
-  - scikit-learn>=1.4
-  - scipy
-  - seaborn-base
+  - scikit-image>=0.24
+  - scikit-learn>=1.5
+  - scipy>=1.14.1
+  - seaborn-base>=0.13.2
   - textblob
-  - threadpoolctl
-  - tqdm
-  - typer
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  - typer>=0.19
   - pip
   - pip:
       - playwright  # conda-forge's package of this name is not the Python one
