@@ -190,6 +190,7 @@ def test_brackets_and_hashes_are_lists_only_where_the_table_bears_it_out(three):
             {f"tag_{w}": {n: w in ws for n, ws in LISTS.items()} for w in sum(LISTS.values(), ())}
         ).to_csv(),
         pd.Series({name: ";".join(ws) for name, ws in LISTS.items()}, name="keywords").to_csv(),
+        "file,polar bear,sky,l'été\nc,,,\na,1.000e+00,１,0.000e+00\nb,(1),n/a,+1\nTotal,1,1,2",
         "ImageID,LabelName,Confidence\na,sky,1\na,polar bear,1\nb,l'été,1\nb,sky,0\nc,sky,-1",
         'SourceFile,Keywords,Subject,Label\nphotos/a.jpg,sky,"sky, polar bear",Red\n'
         "./b.jpg,l'été,-,\nc.jpg,-,-,",

@@ -10,8 +10,7 @@ from PIL import Image, ImageCms, ImageFile, PngImagePlugin
 from skimage import data
 
 from wordpix import InputError, describe, read_picture
-from wordpix.readers.masks import read_mask
-from wordpix.vision.pictures import MAX_PIXELS
+from wordpix.vision.pictures import MAX_PIXELS, read_mask
 
 HEIC = Path(__file__).with_name("heic")
 RGB = np.array(Image.fromarray(data.chelsea()).resize((96, 64)))

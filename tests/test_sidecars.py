@@ -45,7 +45,7 @@ def test_a_new_sidecar_carries_everything_over(tmp_path):
 @pytest.mark.skipif(not shutil.which("exiftool"), reason="needs exiftool on PATH")
 def test_exiftool_finds_what_was_in_iptc_and_exif(tmp_path):
     exif = Image.Exif()
-    exif.update({0x4746: 5, 0x8298: "© Ann".encode(), 0x9C9B: "Été\0".encode("utf-16-le")})
+    exif.update({0x4746: 5, 0x8298: "© Ann".encode("latin-1"), 0x9C9B: "Été\0".encode("utf-16-le")})
     more = records(b"A <heron>\nat dawn", number=120) + records(b"Ann", b"Bo", number=80)
     sidecar = write_sidecar(save(tmp_path / "a.jpg", exif=exif, extra=iptc(b"Heron", more=more)), ["lake"])
     (found,) = json.loads(subprocess.check_output(["exiftool", "-j", "-XMP:all", "-validate", sidecar]))

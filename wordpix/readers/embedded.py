@@ -48,14 +48,23 @@ class Metadata:
 
     def iptc(self, record: tuple[int, int]) -> list[str]:
         encoding = "utf-8" if self.records.get(_IPTC_CHARSET) == [_IPTC_UTF8] else self.encoding
-        return self._decoded(self.records.get(record, []), encoding, "IPTC")
+        try:
+            texts = [value.decode(encoding).strip("\0 ") for value in self.records.get(record, [])]
+        except UnicodeError:
+            raise InputError(
+                f"{self.path}: its IPTC text is not {encoding}: "
+                "name its encoding with --encoding (such as cp1252)"
+            ) from None
+        return list(filter(None, texts))
 
     def exif(self, tag: int) -> list[str]:
         value = self.tags.get(tag, "")
         if isinstance(value, int):
             return [str(value)]
-        if isinstance(value, str):  # Pillow takes every byte for Latin-1
-            return self._decoded([value.encode("latin-1", "replace")], self.encoding, "EXIF")
+        if isinstance(value, str):
+            with suppress(UnicodeError):  # Pillow takes it for Latin-1, as old cameras wrote it
+                value = value.encode("latin-1").decode(self.encoding)
+            return [text] if (text := value.strip("\0 ")) else []
         with suppress(TypeError, ValueError):  # the tags of Windows
             return [text] if (text := bytes(value).decode("utf-16-le", "ignore").strip("\0 ")) else []
         return []
@@ -76,15 +85,6 @@ class Metadata:
             if not any(source.keywords for source in found):  # otherwise it is only a legacy copy
                 report(str(error))
         return [source for source in found if source.keywords]
-
-    def _decoded(self, values: list[bytes], encoding: str, kind: str) -> list[str]:
-        try:
-            return [text for value in values if (text := value.decode(encoding).strip("\0 "))]
-        except UnicodeError:
-            raise InputError(
-                f"{self.path}: its {kind} text is not {encoding}: "
-                "name its encoding with --encoding (such as cp1252)"
-            ) from None
 
 
 def read_metadata(path: Path, encoding: str = "utf-8") -> Metadata:

@@ -6,13 +6,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from wordpix.errors import InputError
 from wordpix.readers.captions import tagged_words
 from wordpix.readers.definition import WordKind
 from wordpix.readers.embedded import keyword_sources
 from wordpix.readers.file_names import match_rows
 from wordpix.readers.keyword_table import clean_keywords, read_captions, read_keywords
-from wordpix.readers.masks import with_masks
+from wordpix.readers.masks import read_mask, with_masks
 from wordpix.readers.walk import PAGE_PICTURES as PAGE_PICTURES
 from wordpix.readers.walk import Report as Report
 from wordpix.readers.walk import counted, note
@@ -53,10 +55,13 @@ def read_folder(
     return with_masks(album, mask_folder, encoding) if mask_folder else album
 
 
-def picture_at(file: Path, name: str, words: tuple[str, ...] = ()) -> Picture:
+def picture_at(
+    file: Path, name: str, words: tuple[str, ...] = (), mask: Path | None = None, labels: int = 0
+) -> Picture:
     file = file.absolute()  # workers outlive a change of directory
-    load = partial(read_picture, file)
-    return Picture(name, words, load, group=name.rpartition("/")[0], stamp=stamp_of(file), file=file)
+    load_mask = partial(_checked_mask, mask.absolute(), file, labels) if mask else None
+    group, stamp = name.rpartition("/")[0], stamp_of(file, mask)
+    return Picture(name, words, partial(read_picture, file), load_mask, group, stamp=stamp, file=file)
 
 
 def reduced(picture: Picture) -> Picture:
@@ -104,3 +109,9 @@ def _table_words(
         else:
             words[name] += row.cells
     return words
+
+
+def _checked_mask(file: Path, picture: Path, labels: int) -> np.ndarray:
+    if (mask := read_mask(file, picture)).max() > labels:
+        raise InputError(f"{file} has label {mask.max()}, but words.txt names only {labels}")
+    return mask

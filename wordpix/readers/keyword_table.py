@@ -30,8 +30,9 @@ _TOGETHER = ["keyword", "tag", "subject", "xpkeyword", "usertag", "hashtag", *_L
 _KEYWORDS = [*_TOGETHER, "word", "label", "labelname"]
 _CAPTIONS = ["caption", "description", "captionabstract", "imagedescription", "text", "sentence", *_KEYWORDS]
 _VERDICTS = ["confidence", "present", "value"]
-_MARKS = dict.fromkeys(["1", "+1", "1.0", "1,0", "true", "yes", "y", "x", "✓"], True)
-_MARKS |= dict.fromkeys(["0", "-1", "0.0", "-1.0", "0,0", "-1,0", "false", "no", "n", "", "nan", "na"], False)
+_MARKS = dict.fromkeys(["1", "true", "yes", "y", "x", "✓"], True)
+_MARKS |= dict.fromkeys(["0", "-1", "(1)", "false", "no", "n", "", "-", "nan", "na", "n/a", "<na>"], False)
+_INDEXES = ("id", "index", "unnamed0")
 LONGEST_CELL, LONGEST_KEYWORD, LONGEST_PATH = 131_072, 1000, 4096  # characters; the first is csv's limit
 
 
@@ -65,6 +66,8 @@ class _Table:
 def read_keywords(path: Path, encoding: str = "utf-8") -> list[Row]:
     """The table's rows, with one clean keyword in each of `cells`."""
     table = _read_table(path, encoding, _KEYWORDS)
+    if table.rows and table.rows[-1][1][0].strip() in ("Total", "Totals", "Sum"):
+        table.rows.pop()
     listing = [i for i, name in enumerate(table.names) if name in _KEYWORDS]
     marked = [i for i, name in enumerate(table.names) if name and table.holds_marks(i)]
     filled = [i for i in marked if any(cells[i].strip() for _, cells in table.rows)]
@@ -150,11 +153,11 @@ def _split(table: _Table, texts: list[list[str]], by_exiftool: bool) -> list[lis
 def _marked_rows(table: _Table, marked: list[int]) -> list[Row]:
     """A column for each word."""
     files = _file_columns(table)
-    words = [i for i in marked if i not in files and table.names[i] not in ("id", "index", "unnamed0")]
+    words = [i for i in marked if i not in files and table.names[i] not in _INDEXES]
     others = [i for i, name in enumerate(table.names) if name and i not in words + files]
     for i in others:
         odd = [(line, cells[i]) for line, cells in table.rows if _mark(cells[i]) is None]
-        if len(odd) < len(table.rows) / 2 and table.names[i] not in ("id", "index", "unnamed0"):
+        if len(odd) < len(table.rows) / 2 and table.names[i] not in _INDEXES:
             note(f"{table.path}, line {odd[0][0]}: {odd[0][1][:40]!r} is not 1, 0 or -1")
     if not words:
         raise _no_header(table.path, _KEYWORDS)
@@ -169,7 +172,12 @@ def _marked_rows(table: _Table, marked: list[int]) -> list[Row]:
 
 
 def _mark(cell: str) -> bool | None:
-    return _MARKS.get(cell) if cell in _MARKS else _MARKS.get(plain(cell).lower().replace("−", "-"))
+    if cell in _MARKS:
+        return _MARKS[cell]
+    text = plain(cell).lower().replace("−", "-")
+    with suppress(ValueError):
+        text = f"{float(text.replace(',', '.')):g}"  # as NumPy, pandas or a spreadsheet spells it
+    return _MARKS.get(text)
 
 
 def _texts(table: _Table, columns: list[int], last_read: int | None = None) -> list[list[str]]:
@@ -215,7 +223,7 @@ def _rows(table: _Table, texts: list[list[str]]) -> list[Row]:
 
 def _read_table(path: Path, encoding: str, wanted: list[str]) -> _Table:
     text = read_text(path, encoding)
-    if "\0" in text[:1000].rstrip("\0"):
+    if re.search("(\0[^\0]){4}", text[:100]):
         raise InputError(f"{path} is not {encoding} text: save it as CSV UTF-8, or try --encoding utf-16-le")
     lines = [line.rstrip(" \0") + "\n" for line in text.split("\n")]
     start, separator, header = _find_header(path, lines, wanted)
@@ -240,12 +248,13 @@ def _find_header(path: Path, lines: list[str], wanted: list[str]) -> tuple[int, 
     filled = [(number, line) for number, line in enumerate(lines[:100], 1) if re.search(r"\w", line)]
     for files in (set(_FILE), {"", "unnamed0", "index"}):  # pandas writes its index first, without a name
         found = None
-        for (number, line), (_, below) in zip(filled, [*filled[1:], (0, "")], strict=False):
+        for place, (number, line) in enumerate(filled, 1):
             for separator in ",;\t|":
                 names = _names(header := _cells(line, separator))
                 if not files.intersection(names if "file" in files else names[:1]):
                     continue
-                marks = [_mark(cell) for cell in _cells(below, separator)[: len(names)] if cell.strip()]
+                below = ([c for c in _cells(other, separator) if c.strip()] for _, other in filled[place:])
+                marks = list(map(_mark, next((cells for cells in below if len(cells) > 1), [])))
                 words = [cell for cell in header if _mark(cell) is None]
                 over_marks = len(words) > len(header) / 2 > 0.5 and marks.count(None) < len(marks)
                 if set(wanted) & set(names) or (over_marks and not (found and found[3])):
