@@ -180,6 +180,7 @@ def test_the_keyboard_is_enough(page):
     for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#name")).to_have_text(names(page)[0])
+    expect(page.locator("#place")).to_have_text(f"1 / {len(names(page, '.gallery:not(.guesses)'))}")
     for key in ("ArrowLeft", "ArrowRight", "ArrowRight", "o"):
         page.keyboard.press(key)
     expect(page.locator("#name")).to_have_text(names(page)[2])

@@ -90,9 +90,11 @@ def test_a_keyword_beats_the_surest_guess_in_either_number():
     assert "boat as keywords: 2;" in found.counts
 
 
-def test_a_word_that_no_picture_has_is_found_through_related_ones():
+def test_a_word_that_is_no_keyword_means_its_synonyms_and_kinds():
     model, corpus = archive(a=("", (0.01, 0, 0)), b=("", (0.6, 0, 0)), c=("yacht", (0, 0, 0)))
-    assert order(model, corpus, "a ship") == ["b", "c", "a"]
+    assert order(model, corpus, "ships") == ["c", "b", "a"]
+    with pytest.raises(InputError, match="unknown words: canoe"):
+        search(model, corpus, "canoe")
 
 
 def test_a_paragraph_is_illustrated_by_the_picture_with_most_of_it():

@@ -100,7 +100,7 @@ def _write_search(edition: Edition, model: Model, corpus: Corpus) -> csr_array:
     for word in range(len(index.words)):
         stand_ins = [[other, index.having(other).tolist()] for other in index.stand_ins.get(word, ())]
         data = {"having": index.having(word).tolist(), "standIns": stand_ins, "costs": ""}
-        if stand_ins or index.guessed_from(word):
+        if stand_ins or word in predicted:
             data["costs"] = b64encode(
                 np.rint(-STEPS * index.evidence(word, predicted)).astype("<u2")
             ).decode()

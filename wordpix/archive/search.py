@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from wordpix.archive.annotator import names_of
-from wordpix.archive.query import SUGGESTED, Query, named_files, near_words, phrase_table, read_query
+from wordpix.archive.query import SUGGESTED, Query, Term, named_files, near_words, phrase_table, read_query
 from wordpix.archive.thesaurus import stand_ins
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
@@ -21,20 +21,26 @@ STAND_IN = 0.03  # what a related keyword adds
 
 
 class Index:
-    """The words that can be searched for: the model's, the corpus's, then those that have stand-ins."""
+    """The words that can be searched for: the model's, then the corpus's others."""
 
     def __init__(self, model: Model, corpus: Corpus) -> None:
         self.model, self.corpus = model, corpus
-        self.keywords = model.vocabulary_ + tuple(sorted(set(corpus.vocabulary) - set(model.vocabulary_)))
-        known, further = phrase_table(self.keywords), []
-        self.stand_ins: dict[int, list[int]] = {}
-        for word, others in stand_ins().items():
-            if related := sorted({position for other in others for position in known.get(other, ())}):
-                for position in known.get(word) or [len(self.keywords) + len(further)]:
-                    self.stand_ins[position] = related
-                further += [] if word in known else [word]
-        self.words = self.keywords + tuple(further)
-        self.phrases = phrase_table(self.words) | known
+        self.words = model.vocabulary_ + tuple(sorted(set(corpus.vocabulary) - set(model.vocabulary_)))
+        known = phrase_table(self.words)
+
+        def keywords(words: list[str]) -> Term:
+            return tuple(dict.fromkeys(position for word in words for position in known.get(word, ())))
+
+        related = stand_ins(broader=True)
+        self.stand_ins = {
+            w: keywords(others) for word, others in related.items() for w in known.get(word, ())
+        }
+        # A word that is no keyword means those that are its synonyms or its kinds.
+        meant = {
+            word: term for word, others in stand_ins(broader=False).items() if (term := keywords(others))
+        }
+        forms = phrase_table(spellings := list(meant))
+        self.phrases = {phrase: meant[spellings[term[0]]] for phrase, term in forms.items()} | known
         self._owners = keyword_matrix(corpus.with_vocabulary(self.words)).tocsc()
         self._worth = np.where(corpus.word_counts > 0, LEFT_OUT, 1.0)
 
@@ -42,14 +48,9 @@ class Index:
         """The pictures that have it as a keyword."""
         return self._owners.indices[self._owners.indptr[word] : self._owners.indptr[word + 1]]
 
-    def guessed_from(self, word: int) -> list[int]:
-        """The model's words whose probabilities `evidence` needs."""
-        learnt = len(self.model.vocabulary_)
-        return [word] if word < learnt else [w for w in self.stand_ins.get(word, ()) if w < learnt]
-
     def predict(self, words: Sequence[int]) -> dict[int, np.ndarray]:
-        """What `evidence` needs for these words, without holding the probabilities of any others."""
-        columns = sorted({column for word in words for column in self.guessed_from(word)})
+        """The probabilities of those of these words that the model knows, without holding any others."""
+        columns = sorted({word for word in words if word < len(self.model.vocabulary_)})
         table, stop = np.empty((len(columns), len(self.corpus)), np.float32), 0
         for block in self.model.in_blocks(self.corpus) if columns else ():
             table[:, stop : (stop := stop + len(block))] = self.model.predict_words(block)[:, columns].T
@@ -57,10 +58,8 @@ class Index:
 
     def evidence(self, word: int, predicted: Mapping[int, np.ndarray]) -> np.ndarray:
         """(pictures,) the log of the belief that each shows the word: 0 for those with the keyword alone."""
-        guess, related = np.zeros((2, len(self.corpus)))
-        for column in self.guessed_from(word):
-            table = guess if column == word else related
-            np.maximum(table, predicted[column], out=table)
+        related = np.zeros(len(self.corpus))
+        guess = predicted.get(word, 0.0)
         for other in self.stand_ins.get(word, ()):
             related[self.having(other)] = 1
         belief = self._worth * (guess + STAND_IN * related * (1 - guess))
@@ -110,8 +109,8 @@ def search(model: Model, corpus: Corpus, text: str) -> tuple[list[tuple[str, flo
 def word_evidence(model: Model, corpus: Corpus) -> tuple[tuple[str, ...], np.ndarray]:
     """The model's words and the corpus's, and (pictures, words) `Index.evidence` for them all."""
     index = Index(model, corpus)
-    predicted = index.predict(words := range(len(index.keywords)))
-    return index.keywords, np.column_stack([index.evidence(word, predicted) for word in words])
+    predicted = index.predict(words := range(len(index.words)))
+    return index.words, np.column_stack([index.evidence(word, predicted) for word in words])
 
 
 def query_scores(evidence: np.ndarray, query: Sequence[int]) -> np.ndarray:

@@ -55,13 +55,13 @@ stairs staircase steps
 """
 
 
-def stand_ins() -> dict[str, list[str]]:
-    """For each word its synonyms, its kinds, and the words of which it is a kind."""
+def stand_ins(broader: bool) -> dict[str, list[str]]:
+    """For each word its synonyms and its kinds; with `broader`, also the words of which it is a kind."""
     found = defaultdict(list)
     for line in _LINES.strip().splitlines():
         names, _, kinds = (part.split() for part in line.partition(":"))
         for name in names:
             found[name] += [other for other in names + kinds if other != name]
-        for kind in kinds:
+        for kind in kinds if broader else ():
             found[kind] += names
     return dict(found)

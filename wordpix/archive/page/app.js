@@ -38,7 +38,7 @@ async function render() {
     await loadCatalogue();
     if (mine !== turn) return;
     const picture = site.names.findIndex(name => name.toWellFormed() === parts.picture);
-    if (picture >= 0) await viewer.open(picture, view.pictures);
+    if (picture >= 0) await viewer.open(picture, view);
     else show(messageView("No such picture", `${parts.picture} is not in this collection.`));
   } catch (error) {
     if (mine === turn) show(messageView("This cannot be shown", error.message));

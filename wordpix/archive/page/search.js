@@ -64,23 +64,26 @@ class Search {
   // A term's cost for each picture, which is minus its evidence in steps, and a way to put that in words.
   async weigh(term) {
     const {words, counts, highestCost, steps, worded, leftOut} = this.lexicon;
-    const costs = new Uint16Array(site.names.length).fill(highestCost), standIns = new Map();
-    for (const data of await Promise.all(term.map(word => load(`words/${word}`)))) {
+    const costs = new Uint16Array(site.names.length).fill(highestCost), owned = new Map(), standIns = new Map();
+    for (const [position, data] of (await Promise.all(term.map(word => load(`words/${word}`)))).entries()) {
       const bytes = atob(data.costs);
       for (let i = 0; 2 * i < bytes.length; i++) {
         costs[i] = Math.min(costs[i], bytes.charCodeAt(2 * i) + 256 * bytes.charCodeAt(2 * i + 1));
       }
-      for (const picture of data.having) costs[picture] = 0;
+      for (const picture of data.having) {
+        costs[picture] = 0;
+        owned.set(picture, words[term[position]]);
+      }
       for (const [word, pictures] of data.standIns) pictures.forEach(picture => standIns.set(picture, words[word]));
     }
     const word = words[term[0]];
-    const keywords = term.filter(position => counts[position]).map(position => words[position]).join(" or ") || word;
+    const keywords = term.filter(position => counts[position]).map(position => words[position]);
     function explain(picture) {
-      if (!costs[picture]) return {text: word, chance: 1};
+      if (!costs[picture]) return {text: owned.get(picture), chance: 1};
       const chance = Math.exp(-costs[picture] / steps) / (worded[picture] === "1" ? leftOut : 1);
       return {text: standIns.has(picture) ? `${word}? (${standIns.get(picture)})` : guessText(word, chance), chance};
     }
-    return {word, keywords, costs, explain};
+    return {keywords: keywords.length ? keywords : [word], costs, explain};
   }
 
   // `sure` have every term as a keyword. `guessed` are the others that beat the mean picture, best first.

@@ -5,14 +5,16 @@ const viewer = {
   picture: null,
   neighbours: [],  // the previous picture and the next, where there are any
 
-  // `listed` are the pictures of the view beneath. One that is not among them is walked through in its theme.
-  async open(picture, listed) {
-    const theme = themeOf(picture), pictures = listed.includes(picture) ? listed : picturesOf(theme);
+  // A picture that the view beneath does not list is walked through in its theme.
+  async open(picture, view) {
+    const theme = themeOf(picture);
+    const {pictures, guesses = 0} = view.pictures.includes(picture) ? view : {pictures: picturesOf(theme)};
     const position = pictures.indexOf(picture), [width, height] = sizeOf(picture);
     this.picture = picture;
     this.neighbours = [pictures[position - 1], pictures[position + 1]];
     $("#name").textContent = $("#name").title = site.names[picture];
-    $("#place").textContent = `${(position + 1).toLocaleString("en")} / ${pictures.length.toLocaleString("en")}`;
+    const sure = pictures.length - guesses;
+    $("#place").textContent = position < sure ? `${position + 1} / ${sure}` : `guess ${position + 1 - sure}`;
     ["#previous", "#next"].forEach((button, i) => $(button).ariaDisabled = this.neighbours[i] === undefined);
     // A new element, because a browser shows an old one's picture until the next has loaded.
     const large = Math.max(width, height) > site.thumbnail ? "-large" : "";

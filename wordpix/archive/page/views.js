@@ -1,4 +1,5 @@
-// The views that fill the page. Each gives a `title`, its `nodes`, and the `pictures` that it lists.
+// The views that fill the page. Each gives a `title`, its `nodes`, and the `pictures` that it lists,
+// of which the last so many may be `guesses`.
 "use strict";
 
 const SCREENFUL = 60;  // pictures that a grid grows by
@@ -35,7 +36,9 @@ async function themeView(path) {
 
 async function searchView(text) {
   const search = await Search.ready(), {terms, named, namesFirst, unknown, sure, guessed} = await search.find(text);
-  const paragraph = terms.length >= PARAGRAPH, keywords = terms.map(term => term.keywords).join(terms.length > 2 ? ", " : " and ");
+  const paragraph = terms.length >= PARAGRAPH, either = words => words.join(" or ");
+  const keywords = terms.map(({keywords}) => keywords.length > 1 && terms.length > 1 ? `(${either(keywords)})` : either(keywords))
+    .join(terms.length > 2 ? ", " : " and ");
   const have = sure.length ? counted(sure.length, "picture") + (sure.length === 1 ? " has" : " have") : "No picture has";
   const caption = picture => {
     const parts = terms.map(term => term.explain(picture));
@@ -54,7 +57,7 @@ async function searchView(text) {
   const title = !pictures.length ? `Nothing found for “${text}”` : paragraph ? "Your text" : `“${text}”`;
   const nodes = [heading([site.root], title), unknownNote(search, text, unknown)];
   nodes.push(...(namesFirst ? [files, exact] : [exact, files]), guesses, !pictures.length && commonWords(search.lexicon));
-  return {title, nodes, pictures};
+  return {title, nodes, pictures, guesses: guessed.length};
 }
 
 function messageView(title, text) {
