@@ -128,6 +128,8 @@ def test_tables_as_spreadsheets_save_them(folder, text):
         pytest.param("file,keywords\n" + "a/" * 9000 + ",sky", "line 2: 18,000 characters", id="path"),
         ("file,keywords\na.jpg,\"['sky', ...]\"", "line 2.*looks like a list"),
         ("file,keywords\na.jpg,[{'name': 'sky'}]", "line 2.*looks like a list"),
+        ("file,caption,flagged\na.jpg,A bear,1", "no header row"),
+        ("SourceFile,Rating,Orientation\na.jpg,1,1", "no header row"),
         ("file,sky,sea\na.jpg,0.3,0.9", "give each word a column that holds only 1, 0 or -1"),
         ("\0".join("file,keywords\na.jpg,sky"), "utf-16"),
         ("file,keywords\nb.jpg,sky", "line 2: b.jpg is missing"),
@@ -219,7 +221,7 @@ def test_a_column_for_each_of_many_numbered_words(three, caplog):
         ("file,keywords,label\na.jpg,sky,Red", "not from 'label'"),
         ("file,tags\na.jpg,sky sea\nb.jpg,sea boat", "'sky sea' is one keyword"),
         ("file,tags\na.jpg,sky\nb.jpg,nan", "'nan' is read as a keyword"),
-        ("file,sky,sea\na.jpg,1,0\nb.jpg,0,?\nc.jpg,1,1", "line 3: '?' is not 1, 0 or -1"),
+        ("file,sky,sea,sun\na.jpg,1,0,1\nb.jpg,0,?,0\nc.jpg,1,1,0", "line 3: '?' is not 1, 0 or -1"),
     ],
 )
 def test_what_could_be_meant_otherwise_is_said(three, caplog, text, said):

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.testing import assert_array_equal
 from toys import small_model, toy
 
 from wordpix import InputError
-from wordpix.jobs import CLUSTER, run_jobs
+from wordpix.jobs import CLUSTER, finished_jobs, run_jobs
 from wordpix.models.base import Model
 from wordpix.readers.scenes import scene_album
 from wordpix.vision.extraction import extract
@@ -63,3 +64,10 @@ def test_a_cluster_without_workers_is_named(monkeypatch):
         monkeypatch.setenv(CLUSTER, idle.scheduler_address)
         with pytest.raises(InputError, match="has no workers.*dask worker"):
             run_jobs(abs, [(1,)])
+
+
+def test_a_caller_may_stop_early_without_a_warning(recwarn):
+    results = finished_jobs(time.sleep, [(0,), (20,), (20,)])
+    assert next(results) == (0, None)
+    results.close()
+    assert not recwarn

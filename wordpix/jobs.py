@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
@@ -35,7 +36,13 @@ def finished_jobs(
         return
     with _workers(len(jobs)) as parallel:
         results = parallel(joblib.delayed(_numbered)(i, function, job) for i, job in enumerate(jobs))
-        yield from tqdm(results, label, len(jobs), mininterval=1) if label else results
+        try:
+            # Not `yield from`, which would close `results` itself.
+            for result in tqdm(results, label, len(jobs), mininterval=1) if label else results:  # noqa: UP028
+                yield result
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # joblib objects to a caller that stops early
+                results.close()
 
 
 def _numbered(number: int, function: Callable[..., Result], job: tuple) -> tuple[int, Result]:

@@ -105,7 +105,8 @@ def read_metadata(path: Path, encoding: str = "utf-8") -> Metadata:
 
 def keyword_sources(path: Path, encoding: str, report: Callable[[str], None]) -> list[Source]:
     """Every sidecar, and each place inside the picture that has keywords: the one to believe first."""
-    beside, of_another = [], []
+    beside: list[Source] = []
+    of_another: list[Source] = []
     for file in sidecars(path):
         try:
             xmp = Xmp(file.read_bytes(), file)

@@ -66,7 +66,7 @@ class _Table:
 def read_keywords(path: Path, encoding: str = "utf-8") -> list[Row]:
     """The table's rows, with one clean keyword in each of `cells`."""
     table = _read_table(path, encoding, _KEYWORDS)
-    if table.rows and table.rows[-1][1][0].strip() in ("Total", "Totals", "Sum"):
+    if table.rows and table.names[0] in _FILE and table.rows[-1][1][0].strip() in ("Total", "Totals", "Sum"):
         table.rows.pop()
     listing = [i for i, name in enumerate(table.names) if name in _KEYWORDS]
     marked = [i for i, name in enumerate(table.names) if name and table.holds_marks(i)]
@@ -154,12 +154,15 @@ def _marked_rows(table: _Table, marked: list[int]) -> list[Row]:
     """A column for each word."""
     files = _file_columns(table)
     words = [i for i in marked if i not in files and table.names[i] not in _INDEXES]
-    others = [i for i, name in enumerate(table.names) if name and i not in words + files]
+    others = [
+        i for i, name in enumerate(table.names) if name not in ("", *_INDEXES) and i not in words + files
+    ]
     for i in others:
         odd = [(line, cells[i]) for line, cells in table.rows if _mark(cells[i]) is None]
-        if len(odd) < len(table.rows) / 2 and table.names[i] not in _INDEXES:
+        if len(odd) < len(table.rows) / 2 and words:
             note(f"{table.path}, line {odd[0][0]}: {odd[0][1][:40]!r} is not 1, 0 or -1")
-    if not words:
+    # A flag among other columns, or among ExifTool's, does not make a table one of words.
+    if len(words) <= len(others) or "sourcefile" in table.names:
         raise _no_header(table.path, _KEYWORDS)
     rest = f"; not {table.named(others)}" if others else ""
     note(f"{table.path}: read {counted(len(words), 'column')} as a word each ({table.named(words)}){rest}")

@@ -109,7 +109,8 @@ def _open(file: BinaryIO) -> Image.Image:
 
 def _without_bad_segments(jpeg: bytes) -> io.BytesIO:
     """From what follows a JPEG's first two bytes, the file without the metadata that Pillow stumbles on."""
-    segments, at = [], 0
+    segments: list[bytes] = []
+    at = 0
     while b"\xff\xe0" <= jpeg[at : at + 2] <= b"\xff\xef" and len(segments) < 100:
         segments.append(jpeg[at : (at := at + 2 + int.from_bytes(jpeg[at + 2 : at + 4]))])
     kept = b"\xff\xd8"
