@@ -187,6 +187,15 @@ def test_stale_results_show_the_parameters_that_made_them():
     assert "workspace are stale" in found.notes[0] and "models.nodes" in found.notes[0]
 
 
+def test_an_edited_variant_that_was_not_run_again_is_named():
+    scores = computed_run("", study_with(fit__models=["one_node"]), "annotation").scores
+    scores.to_csv("results/scenes/annotation.csv", index=False)
+    shell("git commit -qam variant")
+    edit("params.yaml", "nodes: 1}", "nodes: 2}")
+    assert "variants.one_node.nodes: 1 -> 2" in str(found := compare())
+    assert "The variant one_node differs, but its scores do not: they may be stale." in found.notes
+
+
 def test_results_that_the_lock_does_not_describe_are_named():
     shutil.copy("ready/8-1.csv", "results/scenes/annotation.csv")
     assert "dvc.lock of workspace does not say" in compare().notes[0]

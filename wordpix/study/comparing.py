@@ -81,10 +81,10 @@ def compare(
                 raise InputError(f"{models[0]} is a model or variant, but {other!r} is none") from None
             raise
         runs = [
-            computed_run(f"a study of {side.collection}", side, table)
+            computed_run(f"the {place} study", side, table)
             if isinstance(side, Study)
             else stored_run(side, name, table)
-            for side in sides
+            for place, side in zip(("first", "second"), sides, strict=True)
         ]
     return compare_runs(runs[0], runs[1], name, table, split)
 
@@ -100,6 +100,7 @@ def compare_runs(a: Run, b: Run, collection: str, table: str, split: str) -> Com
         for (method, measure), pairs in scores.groupby(["method", "measure"], sort=False)
     ]
     samples = scores["sample"].nunique()
+    stale = [*dict.fromkeys(a.notes + b.notes), *_unmoved_variants(scores, changed)]
     title = collection + " (synthetic)" * (a.settings["collection.reader"] == "scenes")
     values = [(a.settings.get(key), b.settings.get(key)) for key in changed]
     return Comparison(
@@ -108,7 +109,7 @@ def compare_runs(a: Run, b: Run, collection: str, table: str, split: str) -> Com
         f"{title}, {table}, {split}: gains over the prior in {samples} sample{'s' * (samples > 1)}",
         pd.DataFrame(values, pd.Index(changed, name="parameter"), ["A", "B"], dtype=object),
         pd.DataFrame(rows, columns=COLUMNS),
-        [*why, *dict.fromkeys(a.notes + b.notes), *_left_out(a, b), *_on_few(samples)],
+        [*why, *stale, *_left_out(a, b), *_on_few(samples)],
     )
 
 
@@ -186,6 +187,16 @@ def _judge(pairs: pd.DataFrame, ratio: float, paired: bool) -> tuple[float, floa
 
 def _alike(pairs: pd.DataFrame) -> np.ndarray:
     return np.isclose(pairs.A, pairs.B, rtol=_ROUNDING, atol=1e-9, equal_nan=True)
+
+
+def _unmoved_variants(scores: pd.DataFrame, changed: list[str]) -> list[str]:
+    """dvc.lock does not record variants by stage, so only the scores can show that these are stale."""
+    notes = []
+    for name in dict.fromkeys(key.split(".")[1] for key in changed if key.startswith("variants.")):
+        own = scores[scores.method.isin([name, *(f"{name}-{rule}" for rule in RULES)])]
+        if len(own) and _alike(own).all():
+            notes.append(f"The variant {name} differs, but its scores do not: they may be stale.")
+    return notes
 
 
 def _left_out(a: Run, b: Run) -> list[str]:
