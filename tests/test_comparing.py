@@ -198,14 +198,14 @@ def test_an_edited_variant_that_was_not_run_again_is_named():
 
 def test_results_that_the_lock_does_not_describe_are_named():
     shutil.copy("ready/8-1.csv", "results/scenes/annotation.csv")
-    assert "dvc.lock of workspace does not say" in compare().notes[0]
+    assert "workspace may be stale" in compare().notes[0]
     shell("git restore results")
     edit(
         "dvc.lock",
         "outs:\n    - path: fit.csv\n      hash: md5\n      md5: ",
         "outs:\n    - path: fit.csv\n      md5: x",
     )
-    assert "dvc.lock of workspace does not say" in compare().notes[0]  # refitted, but not scored again
+    assert "workspace may be stale" in compare().notes[0]  # refitted, but not scored again
 
 
 def test_a_collections_own_size_masks_the_general_one():

@@ -43,7 +43,10 @@ def stored_run(revision: Revision, collection: str, table: str) -> Run:
         raise InputError(f"{path} of {name} is no table of scores: {error}") from None
     stated, recorded = _settings(revision.params, collection), revision.made_with(path)
     if recorded is None:
-        note = f"dvc.lock of {name} does not say what made {path}, which may predate its params.yaml."
+        note = (
+            f"The results of {name} may be stale: its dvc.lock does not say what made them. "
+            f"Shown are the values of its params.yaml; `dvc repro {table}@{collection}` renews them."
+        )
         return Run(name, scores, stated, [note])
     values = revision.params
     for key, value in recorded.items():
