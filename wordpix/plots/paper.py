@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
+from typing import TypeAlias
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -12,7 +13,7 @@ from matplotlib.figure import Figure
 from wordpix.errors import InputError
 from wordpix.storage import whole_file
 
-Table = pd.DataFrame | pd.Series
+Table: TypeAlias = pd.DataFrame | pd.Series
 FIGURE_SUFFIXES, TABLE_SUFFIXES = (".pdf", ".png", ".svg"), (".tex", ".md")
 _SPELT = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater", "|": "bar"}
 _LATEX = str.maketrans(
