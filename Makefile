@@ -32,8 +32,7 @@ compare: setup ## compare A=HEAD with B=workspace, or two commits, DVC experimen
 	@$(RUN) wordpix.pipeline compare "$(A)" "$(B)" "$(COLLECTION)" "$(TABLE)" "$(SPLIT)" "$(SAVE)"
 
 test: setup ## run the tests, and check the notebooks against their saved outputs
-	@$(RUN) pytest tests
-	@$(RUN) pytest --nbval --nbval-current-env notebooks
+	@TQDM_DISABLE=1 $(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile --nbval --nbval-current-env notebooks tests
 
 lint: setup ## run ruff and mypy
 	@$(RUN) ruff check

@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -25,10 +26,34 @@ def away_from_the_user(tmp_path_factory):
         patch.setenv("HF_HUB_OFFLINE", "1")
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("WORDPIX_DATA", str(SHARED_DATA))
+        patch.setenv("MPLBACKEND", "Agg")
         patch.setenv("GIT_ALLOW_PROTOCOL", "file")
-        for name in ("WORDPIX_ACCEPT_TERMS", "WORDPIX_CHECKPOINTS", "WORDPIX_DASK"):
+        for name in ("WORDPIX_ACCEPT_TERMS", "WORDPIX_CACHE", "WORDPIX_DASK"):
             patch.delenv(name, raising=False)
         yield
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """The present folder, with a params.yaml and the collection `toy`. Jobs run in this process."""
+    from projects import start_project
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    start_project(tmp_path)
+    yield tmp_path
+    sys.modules.pop("my_models", None)
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """The label of each model, as it is fitted."""
+    from wordpix import Model
+
+    fitted, fit_steps = [], Model.fit_steps
+    monkeypatch.setattr(Model, "fit_steps", lambda m, corpus: fitted.append(m.label) or fit_steps(m, corpus))
+    return fitted
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -6,8 +6,7 @@ from sklearn.metrics import mutual_info_score
 
 from wordpix.corpus import Corpus
 from wordpix.measures.information import information_tables, likelihood_gain, mutual_information
-from wordpix.study.samples import Sample
-from wordpix.study.steps.information import measure
+from wordpix.models.registry import make_model
 
 
 def binary_entropy(p):
@@ -81,11 +80,12 @@ def test_shuffled_words_gain_no_likelihood(with_truth):
     blobs = 3 * random.normal(size=(12, 6))[kinds] + random.normal(size=(600, 2, 6))
     truth = {"truth": np.eye(12)[kinds.ravel()] / 2, "truth_vocabulary": words} if with_truth else {}
     corpus = Corpus.from_lists(list(blobs), [[words[k] for k in row] for row in kinds], **truth)
-    sample = Sample(0, corpus.take(slice(400)), corpus.take(slice(400, None)), None)
-    real, shuffled = (
-        {row["table"]: row for row in measure(sample, fit, "linear-D-2", {"nodes": 30}, {})}
-        for fit in ("real", "shuffled")
+    train, heldout = corpus.take(slice(400)), corpus.take(slice(400, None))
+    models = (
+        make_model("linear-D-2", nodes=30).fit(c)
+        for c in (train, train.with_words_of(random.permutation(400)))
     )
+    real, shuffled = (information_tables(m.predict_regions(heldout), heldout, m.prior_, {}) for m in models)
     for table in ("I", "III"):
         assert shuffled[table]["likelihood_gain"] < 0.02 < 0.2 < real[table]["likelihood_gain"]
     assert shuffled["III"]["information"] > shuffled["I"]["information"] > 0

@@ -25,9 +25,9 @@ def edited(folder, old, new):
         ("nodes: 500", "nodes: true", "models.nodes"),
         ("nodes: 500", "nodes: 500\n  nodes: 3", 'duplicate key "nodes"'),
         ("train_share: 0.75", "train_share: 75", "protocol.train_share: Input should be less than 1"),
-        ("- binary-I-0", "- binary-X-0", "fit.models.1: no model is called 'binary-X-0'"),
+        ("- binary-I-0", "- binary-X-0", "fit.models: no model or variant is called 'binary-X-0'"),
         ("- binary-I-0", "- linear-I-0", "fit.models: lists linear-I-0 twice"),
-        ("[linear-I-0-doc-vert", "[MoM-LDA-doc-vert", "iterations.methods.0: MoM-LDA has no inference rule"),
+        ("[linear-I-0-doc-vert", "[MoM-LDA-doc-vert", "iterations.methods: MoM-LDA has no inference rule"),
         ("read: [corel16k", "read: [corel17k", "run.read lists 'corel17k'"),
         (
             "segment: [scenes, ",
@@ -37,6 +37,10 @@ def edited(folder, old, new):
         ("annotation: [scenes, ", "annotation: [", "run.models lists 'scenes', so run.annotation must too"),
         ("{features: [deep]},", "{feature: [deep]},", "collections.corel5k-deep.regions: feature: no such"),
         ("{nodes: 125", "{nodes: 0", "collections.siftflow-scaled.models: nodes: Input should be greater"),
+        ("- binary-I-0", "- binary-I-0-ave-vert", "fit.models: takes a model without its rule"),
+        ("\nrun:", "\nvariants: {CRM: {model: MoM-LDA}}\nrun:", "CRM is a built-in name"),
+        ("\nrun:", "\nvariants: {mine: {nodes: 3}}\nrun:", "variants.mine.model: Field required"),
+        ("saiapr}", "saiapr, protocol: {sead: 1}}", "collections.saiapr.protocol: sead: no such setting"),
         ("format: 1", "format: 2", "format"),
     ],
 )
@@ -45,11 +49,13 @@ def test_a_faulty_parameter_is_named(tmp_path, old, new, message):
         load_parameters(edited(tmp_path, old, new))
 
 
-def test_a_collection_overrides_sizes_and_deep_features_are_reduced():
-    params = load_parameters(ROOT)
-    assert params.model_settings("siftflow-scaled", "discrete-translation") == {"tokens": 125}
-    assert params.model_settings("corel5k-deep", "discrete-translation") == {"tokens": 500, "components": 64}
-    assert params.model_settings("corel5k-deep", "kernel-annotator") == {}
+def test_a_collection_overrides_sizes_and_deep_features_are_reduced(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    scaled, deep = (
+        Study(name).new_model("discrete-translation") for name in ("siftflow-scaled", "corel5k-deep")
+    )
+    assert [(m.settings.tokens, m.settings.components) for m in (scaled, deep)] == [(125, None), (500, 64)]
+    assert Study("corel5k-deep").new_model("kernel-annotator").settings.components is None
 
 
 def test_an_exponent_is_a_number_and_windows_text_is_text(tmp_path):
@@ -62,4 +68,4 @@ def test_missing_data_names_its_command(tmp_path, monkeypatch):
     monkeypatch.chdir(edited(tmp_path, "", ""))
     for collection, command in ("scenes", "make demo"), ("corel5k", "make study"):
         with pytest.raises(InputError, match=command):
-            _ = Study(collection).corpus
+            Study(collection).made_by("sweep", "scores.csv")

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from wordpix.errors import InputError
-from wordpix.study import plan
+from wordpix.pipeline import plan
+from wordpix.pipeline.demo import demo
 from wordpix.study.parameters import load_parameters
 
 PARAMS = """
@@ -57,18 +58,10 @@ def commands(tmp_path, monkeypatch):
     return commands_of
 
 
-def test_the_demo_forces_scenes_alone(commands):
-    assert commands(plan.demo) == ["--force corpus@scenes annotation@scenes"]
-
-
-def test_tests_need_only_the_data_of_scenes(commands):
-    assert commands(plan.demo_data) == ["corpus@scenes"]
-
-
 def test_the_demo_never_falls_back_to_every_stage(commands, tmp_path):
     (tmp_path / "params.yaml").write_text(PARAMS.replace("[scenes, ", "["))
     with pytest.raises(InputError, match="must list scenes"):
-        commands(plan.demo)
+        commands(demo)
 
 
 @pytest.mark.parametrize(

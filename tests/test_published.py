@@ -6,9 +6,9 @@ import subprocess
 import sys
 
 import pytest
-from imports import ROOT
+from projects import ROOT
 
-from wordpix.study.headline import readme_table
+from wordpix.pipeline.headline import readme_table
 from wordpix.study.overview import Results
 
 NOTEBOOKS = [

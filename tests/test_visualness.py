@@ -3,10 +3,7 @@ import pytest
 
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
-from wordpix.measures.visualness import RegionSelector, rank_words, selection_shift
-from wordpix.study.samples import Sample
-from wordpix.study.sections.visualness import VisualnessSettings
-from wordpix.study.steps.visualness import prune, selector_for
+from wordpix.measures.visualness import RegionSelector, rank_words, selection_shift, selector_for
 
 KINDS = 60
 RANDOM_SHARES = {"rare": 0.06, "usual": 0.3, "everywhere": 0.9}
@@ -87,19 +84,6 @@ def test_the_selection_moves_to_the_planted_regions_for_a_visible_word_only():
     assert abs(usual["last"] - usual["random"]) < 3 * usual["random_deviation"]
 
 
-def test_pruning_keeps_the_predictable_words():
-    tokens, random = planted(0, pictures=1000), np.random.default_rng(0)
-    features = 4 * random.normal(size=(KINDS, 8))[tokens.blobs] + random.normal(size=(len(tokens.blobs), 8))
-    corpus = Corpus(
-        features.astype("f4"), tokens.blob_offsets, tokens.words, tokens.word_offsets, tokens.vocabulary
-    )
-    sample = Sample(0, corpus.take(slice(700)), corpus.take(slice(700, None)), None)
-    settings = VisualnessSettings(components=KINDS, draws=10, kept_shares=[0.4])
-    rows = {(row["pruning"], row["measure"]): row for row in prune(sample, settings, {"nodes": KINDS})}
-    assert {row["words"] for row in rows.values()} == {2}
-    assert min(rows["visualness", "PR"]["before"], rows["visualness", "PR"]["after"]) > 0.3
-
-
 def test_tokens_are_refused():
     with pytest.raises(InputError, match="only tokens"):
-        selector_for(planted(0, pictures=10), VisualnessSettings(), 0)
+        selector_for(planted(0, pictures=10), 20, 5, 0, 0)

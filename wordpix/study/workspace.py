@@ -62,6 +62,11 @@ class Study(Answering):
         note("params")
         return self._params
 
+    @params.setter
+    def params(self, params: Parameters) -> None:
+        vars(self).pop("corpus", None), vars(self).pop("samples", None)
+        self._params, self.definition = params, definition_of(params, self.collection)
+
     @cached_property
     def corpus(self) -> Corpus:
         return self.cut(self._params.regions_of(self.collection))
