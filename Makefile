@@ -32,7 +32,8 @@ compare: setup ## compare A=HEAD with B=workspace, or two commits, DVC experimen
 	@$(RUN) wordpix.pipeline compare "$(A)" "$(B)" "$(COLLECTION)" "$(TABLE)" "$(SPLIT)" "$(SAVE)"
 
 test: setup ## run the tests, and check the notebooks against their saved outputs
-	@TQDM_DISABLE=1 $(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile --nbval --nbval-current-env notebooks tests
+	@$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile tests
+	@TQDM_DISABLE=1 $(RUN) pytest --nbval --nbval-current-env notebooks
 
 lint: setup ## run ruff and mypy
 	@$(RUN) ruff check

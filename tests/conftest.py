@@ -38,12 +38,15 @@ def project(tmp_path, monkeypatch):
     """The present folder, with a params.yaml and the collection `toy`. Jobs run in this process."""
     from projects import start_project
 
+    from wordpix.models.registry import REGISTERED
+
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     monkeypatch.setattr(sys, "path", list(sys.path))
     start_project(tmp_path)
     yield tmp_path
     sys.modules.pop("my_models", None)
+    REGISTERED.clear()
 
 
 @pytest.fixture
