@@ -8,8 +8,7 @@ import hashlib
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from functools import cache, reduce
-from importlib import import_module, invalidate_caches
+from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -38,10 +37,13 @@ def code_digest(*modules: str) -> str:
 
     No computed value depends on how it is drawn, so `wordpix.plots` counts only where it is named.
     """
-    files = code_files(modules, leave_out="wordpix.plots")
+    files: dict[str, Path] = {}
+    for module in modules:
+        is_ours = module.partition(".")[0] == "wordpix"
+        files |= _package_files(module) if is_ours else code_files([module], leave_out="wordpix.plots")
     found = {name: read_source(file).digest for name, file in files.items()}
     for name, file in files.items():
-        if not file.is_relative_to(PACKAGE):
+        if name.partition(".")[0] != "wordpix":
             continue
         maybe_older = name in sys.modules and file not in _first_seen and file.stat().st_mtime > _IMPORTED
         if maybe_older or _first_seen.setdefault(file, found[name]) != found[name]:
@@ -52,13 +54,16 @@ def code_digest(*modules: str) -> str:
 def code_files(modules: Iterable[str], leave_out: str | None = None) -> dict[str, Path]:
     """By name, the files of `modules` and those that they lead to. Other libraries are not followed."""
     found: dict[str, Path] = {}
+    tried = set()
     waiting = [(name, home_of(name)) for name in modules]
     for name, home in list(waiting):
         if "." in name and (folder := home.joinpath(*name.split("."))).is_dir():
             waiting += [(f"{name}.{file.stem}", home) for file in folder.glob("[!_]*.py")]
     while waiting:
         name, home = waiting.pop()
-        if name in found or not (file := _file_of(name, home)):
+        file = None if name in found or (name, home) in tried else file_of(name, home)
+        tried.add((name, home))
+        if not file:
             continue
         found[name] = file
         for mention in read_source(file).mentions:
@@ -110,37 +115,9 @@ def files_digest(paths: Iterable[Path], by_content: bool = True) -> str:
     return digest([[(str(f.relative_to(path)), mark(f)) for f in _files_at(path, set())] for path in paths])
 
 
-def import_object(address: str) -> Any:
-    """What `module:name` names, from a module beside params.yaml or an installed one, as it is now."""
-    import cloudpickle
-
-    module, _, name = address.partition(":")
-    if not all(part.isidentifier() for part in (*module.split("."), *name.split("."))):
-        raise InputError(f"{address!r} is not of the form module:name, as in my_models:Probe")
-    invalidate_caches()
-    if str(home := home_of(module)) not in sys.path:
-        sys.path.append(str(home))
-    try:
-        own = {} if is_installed(home) else code_files([module])
-        own = {key: file for key, file in own.items() if not file.is_relative_to(PACKAGE)}
-        if _loaded.get(module, now := digest([(f, read_source(f)[0]) for f in own.values()])) != now:
-            for key in own:
-                sys.modules.pop(key, None)
-        _loaded[module] = now
-        imported = import_module(module)
-    except (ImportError, SyntaxError) as error:
-        advice = f": put {module}.py beside params.yaml, or install it" * (_file_of(module, home) is None)
-        raise InputError(f"{address} cannot be imported ({error}){advice}") from None
-    # Workers may have an older copy of these, or none.
-    for key in own.keys() & sys.modules.keys():
-        cloudpickle.register_pickle_by_value(sys.modules[key])
-    try:
-        return reduce(getattr, name.split("."), imported)
-    except AttributeError:
-        raise InputError(f"{address}: the module {module} has no {name}") from None
-
-
-_loaded: dict[str, str] = {}
+@cache
+def _package_files(module: str) -> dict[str, Path]:
+    return code_files([module], leave_out="wordpix.plots")
 
 
 @cache
@@ -173,7 +150,7 @@ def is_installed(path: Path) -> bool:
     return any(part in ("site-packages", "dist-packages") for part in path.parts)
 
 
-def _file_of(module: str, home: Path) -> Path | None:
+def file_of(module: str, home: Path) -> Path | None:
     path = home.joinpath(*module.split("."))
     return next((f for f in (path / "__init__.py", Path(f"{path}.py")) if f.is_file()), None)
 

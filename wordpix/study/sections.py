@@ -64,7 +64,7 @@ class FitSettings(Settings):
 
 class AnnotationSettings(Settings):
     ns_level: int | None = Field(None, ge=0, le=50)  # None: where the prior's NS peaks
-    also_levels: list[Annotated[int, Field(ge=0, le=50)]] = []
+    also_levels: list[Annotated[int, Field(ge=0, le=50)]] = [24]
 
 
 class IterationsSettings(Settings):

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from wordpix.errors import InputError
-from wordpix.fingerprint import code_digest, home_of, import_object, is_installed
+from wordpix.fingerprint import code_digest, home_of, is_installed
 from wordpix.models.base import Model
-from wordpix.models.registry import model_class
+from wordpix.models.registry import checked_class, model_class
+from wordpix.own_code import import_object
 from wordpix.study.keys import key_of
 from wordpix.study.methods import split_method
 from wordpix.study.parameters import Parameters
@@ -45,11 +46,13 @@ def resolve(params: Parameters, label: str) -> tuple[str, type[Model], dict[str,
     if not (variant := (params.variants or {}).get(label)):
         return label, model_class(label), {}
     try:
-        kind = import_object(variant.model) if ":" in variant.model else model_class(variant.model)
+        kind = (
+            checked_class(import_object(variant.model))
+            if ":" in variant.model
+            else model_class(variant.model)
+        )
     except InputError as error:
         raise InputError(f"variants.{label}: {error}") from None
-    if not (isinstance(kind, type) and issubclass(kind, Model)):
-        raise InputError(f"variants.{label}: {variant.model} is no subclass of wordpix.Model")
     return label if ":" in variant.model else variant.model, kind, dict(variant.model_extra or {})
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wordpix.errors import InputError
-from wordpix.fingerprint import import_object
+from wordpix.own_code import import_object
 from wordpix.vision.settings import RegionSettings
 
 Functions = Mapping[str, Callable[..., Any]]
