@@ -9,7 +9,7 @@ the cluster (2; D-2 has one set for all). `parts` holds each of these choices.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -28,6 +28,7 @@ class HierarchicalSettings(NodeSettings):
     nodes: int = Field(500, ge=1, le=MOST_NODES)  # of the linear topology
     levels: int = Field(9, ge=1, le=1000)  # of a tree; with 1 it has no root, only `branching` clusters
     branching: int = Field(2, ge=1, le=MOST_NODES)
+    start: Literal["ours", "paper"] = "ours"  # the paper's neither groups like pictures nor softens
     start_subsets: int = Field(5, ge=0, le=10_000)
     start_share: float = Field(0.5, gt=0, le=1)
     start_iterations: int = Field(3, ge=1, le=10_000)
@@ -97,7 +98,7 @@ class Hierarchical(NodeModel[Training, Counts]):
 
     def _start(self, corpus: Corpus, random: np.random.Generator) -> Training:
         settings = self.settings
-        encoded = self._start_nodes(corpus, make_paths(self._widths), random)
+        encoded = self._start_nodes(corpus, make_paths(self._widths), random, settings.start == "ours")
         self.most_blobs_ = int(corpus.blob_counts.max())
         most = self.most_blobs_, int(corpus.word_counts.max())
 
@@ -115,7 +116,8 @@ class Hierarchical(NodeModel[Training, Counts]):
             subset = on(random.permutation(len(corpus))[: int(np.ceil(settings.start_share * len(corpus)))])
             for _ in range(settings.start_iterations):
                 self._step(subset)
-            self._soften(even_words)
+            if settings.start == "ours":
+                self._soften(even_words)
         return on(None)
 
     def _start_variance(self) -> float:

@@ -118,7 +118,9 @@ class NodeModel(EMModel[Data, Statistics]):
         """Of standardised features."""
         return 1.0
 
-    def _start_nodes(self, corpus: Corpus, paths: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    def _start_nodes(
+        self, corpus: Corpus, paths: np.ndarray, random: np.random.Generator, grouped: bool = True
+    ) -> np.ndarray:
         """Set every parameter but a picture's own, and return the encoded blobs."""
         if corpus.has_tokens:
             self.tokens_ = np.unique(corpus.blobs)
@@ -126,9 +128,11 @@ class NodeModel(EMModel[Data, Statistics]):
             self.centre_, self.axes_ = fit_scaling(corpus.blobs, self.settings.components)
         encoded = self._encode(corpus)
         self.paths_ = paths
-        seeds, self.word_table_ = seed_nodes(
-            corpus, paths, group_pictures(corpus, encoded, paths, random), random
-        )
+        if grouped:
+            groups = group_pictures(corpus, encoded, paths, random)
+        else:
+            groups = random.integers(paths.shape[1], size=len(corpus))
+        seeds, self.word_table_ = seed_nodes(corpus, paths, groups, random)
         self.blob_table_ = self.emission.start(encoded, seeds)
         self.cluster_weights_ = np.full(paths.shape[1], 1 / paths.shape[1])
         self.level_weights_ = np.full(paths.shape, 1 / len(paths))
