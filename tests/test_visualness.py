@@ -1,9 +1,24 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from PIL import Image
 
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
-from wordpix.measures.visualness import RegionSelector, rank_words, selection_shift, selector_for
+from wordpix.measures.visualness import (
+    RegionSelector,
+    has_colour,
+    mean_selection,
+    rank_words,
+    selection_shift,
+    selector_for,
+    twins_of,
+)
+from wordpix.readers.captions import described_nouns
+from wordpix.readers.collections import open_collection
+from wordpix.readers.definition import Definition
+from wordpix.readers.flickr8k import captions_of
 
 KINDS = 60
 RANDOM_SHARES = {"rare": 0.06, "usual": 0.3, "everywhere": 0.9}
@@ -87,3 +102,82 @@ def test_the_selection_moves_to_the_planted_regions_for_a_visible_word_only():
 def test_tokens_are_refused():
     with pytest.raises(InputError, match="only tokens"):
         selector_for(planted(0, pictures=10), 20, 5, 0, 0)
+
+
+def test_colours_are_named_by_their_ranges():
+    named = {
+        "red": [(0.8, 0.1, 0.15), (0.8, 0.15, 0.1)],  # on both sides of hue 0
+        "yellow": [(0.95, 0.85, 0.1)],
+        "green": [(0.35, 0.5, 0.2)],
+        "white": [(1.0, 1.0, 1.0)],
+        "dark": [(0.0, 0.0, 0.0), (0.1, 0.05, 0.15)],
+        "": [(0.5, 0.5, 0.5), (0.8, 0.75, 0.55), (0.45, 0.42, 0.15)],  # grey, sand and olive
+    }
+    rgb = np.concatenate(list(named.values()))
+    truth = np.repeat(list(named), [len(colours) for colours in named.values()])
+    for word in filter(None, named):
+        assert has_colour(rgb, word).tolist() == (truth == word).tolist()
+
+
+def test_twins_keep_the_visualness_of_a_setting_and_not_that_of_a_look():
+    corpus, random = planted(0, pictures=1600), np.random.default_rng(0)
+    words = [corpus.words_of(i) for i in range(len(corpus))]
+    words = [said + ["sporty"] * ("wide" in said and random.random() < 0.4) for said in words]
+    corpus = Corpus.from_lists(np.split(corpus.blobs, corpus.blob_offsets[1:-1]), words)
+    selector = selector_of(corpus)
+    null, kept = selector.entropies(None, 30, 100).mean(), {}
+    for word in "sporty", "small":
+        own = selector.pictures_of(word)
+        twins = twins_of(own, corpus.with_vocabulary(set(corpus.vocabulary) - {word}).word_matrix())
+        assert len(set(twins) - set(own)) == len(own)
+        theirs, ours = (mean_selection(selector.draw(word, 30, 20, one), {}) for one in (twins, own))
+        kept[word] = (null - theirs["entropy"]) / (null - ours["entropy"])
+    assert kept["sporty"] > 0.9 and abs(kept["small"]) < 0.2
+
+
+def test_the_mean_selection_is_of_the_last_iteration():
+    corpus = Corpus.from_lists([[0, 1, 1], [0, 1, 2], [0, 0, 1], [0, 1, 2]], [[], ["red"], [], ["red"]])
+    selector = RegionSelector(corpus, np.eye(3)[corpus.blobs], iterations=2)
+    found = mean_selection(selector.draw("red", 2, 3), {"kite": corpus.blobs == 2})
+    assert found["kite"] == pytest.approx(25 / 33, rel=1e-5)
+
+
+def test_principal_components_find_a_word_among_many_noisy_features():
+    corpus, random = planted(0), np.random.default_rng(0)
+    rows = random.normal(size=(len(corpus.blobs), 30))
+    rows[corpus.blobs == 0, 1:] += 2
+    rows[:, 0] *= 100
+    corpus = replace(corpus, blobs=rows.astype(np.float32))
+    z = {}
+    for principal in 1, 2:  # the first is the loud feature, which says nothing
+        selector = selector_for(corpus, 10, 5, 0, 0, principal)
+        ranking = rank_words(selector, selector.entropies(None, 30, 50), 30, 10)
+        z[principal] = next(row.z for row in ranking if row.word == "wide")
+    assert z[2] < -3 < z[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "pairs"),
+    [
+        ("A black and white dog catches yellow balls .", "black dog, white dog, yellow ball"),
+        ("A girl in red and a hat, under a dark , cloudy sky", "dark sky, cloudy sky"),
+        ("The sky is blue", ""),
+    ],
+)
+def test_adjectives_are_paired_with_the_nouns_that_they_describe(text, pairs):
+    assert ", ".join(map(" ".join, described_nouns(text))) == pairs
+
+
+def test_a_caption_file_takes_a_part_of_flickr8k(tmp_path, monkeypatch):
+    monkeypatch.setenv("WORDPIX_DATA", str(tmp_path))
+    (folder := tmp_path / "flickr8k" / "inner").mkdir(parents=True)
+    lines = ["1.jpg#0\tA red ball\n", "2.jpg#0\tA brown dog\n", "2.jpg#1\tA wet dog\n"]
+    (folder / "Flickr8k.token.txt").write_text("".join(lines))
+    (folder.parent / "part.txt").write_text("".join(lines[1:]))
+    for name in "1.jpg", "2.jpg":
+        Image.new("RGB", (4, 4)).save(folder / name)
+    part = Definition(reader="flickr8k", path="flickr8k/part.txt")
+    assert [(p.name, p.words) for p in open_collection(part).pictures] == [("2.jpg", ("brown", "wet"))]
+    assert captions_of(part) == {"2.jpg": ["A brown dog", "A wet dog"]}
+    assert list(captions_of(Definition(reader="flickr8k"))) == ["1.jpg", "2.jpg"]
+    assert captions_of(Definition(reader="scenes")) == {}

@@ -1,16 +1,20 @@
 """How visual a word is: the entropy of the regions that go with it (second paper, section V)."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from copy import copy
+from typing import NamedTuple, Self
 from zlib import crc32
 
 import numpy as np
+import scipy
+from skimage.color import rgb2hsv
 
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.measures.information import entropy
 from wordpix.models.base import normalized
 from wordpix.models.mixture import GaussianMixture
+from wordpix.models.scaling import fit_scaling, scaled
 
 # The axis of CIE Lab along which each colour word should move its regions.
 COLOUR_AXES = {
@@ -20,6 +24,18 @@ COLOUR_AXES = {
     **dict.fromkeys(["blue", "purple"], "-b"),
     "green": "-a",
     "white": "+L",
+}
+# Model-labelled: each colour word's range of hue in degrees, of saturation and of value.
+COLOUR_RANGES = {
+    **dict.fromkeys(["red", "crimson"], ((345, 372), (0.5, 1), (0.3, 1))),
+    "orange": ((12, 40), (0.6, 1), (0.6, 1)),
+    "yellow": ((40, 65), (0.5, 1), (0.6, 1)),
+    "green": ((65, 170), (0.25, 1), (0.2, 1)),
+    "blue": ((190, 255), (0.35, 1), (0.25, 1)),
+    "purple": ((255, 300), (0.25, 1), (0.2, 1)),
+    "pink": ((300, 350), (0.2, 1), (0.5, 1)),
+    "white": ((0, 360), (0, 0.12), (0.8, 1)),
+    **dict.fromkeys(["black", "dark"], ((0, 360), (0, 1), (0, 0.2))),
 }
 
 
@@ -75,9 +91,18 @@ class RegionSelector:
     def pictures_of(self, word: str) -> np.ndarray:
         return self.corpus.word_pictures[self.corpus.words == self.corpus.vocabulary.index(word)]
 
-    def draw(self, word: str | None, count: int, draws: int) -> Iterator[Selection]:
-        """The selections in `draws` sets of `count` pictures with the word, or of any pictures for None."""
-        pictures = np.arange(len(self.corpus)) if word is None else self.pictures_of(word)
+    def with_words(self, corpus: Corpus) -> Self:
+        """For the same pictures and regions under other words."""
+        other = copy(self)
+        other.corpus = corpus
+        return other
+
+    def draw(
+        self, word: str | None, count: int, draws: int, pictures: np.ndarray | None = None
+    ) -> Iterator[Selection]:
+        """The selections in `draws` sets of `count` pictures: the word's, any for None, or of `pictures`."""
+        if pictures is None:
+            pictures = np.arange(len(self.corpus)) if word is None else self.pictures_of(word)
         random = np.random.default_rng([self.seed, crc32((word or "").encode())])
         return (self.select(random.choice(pictures, count, replace=False)) for _ in range(draws))
 
@@ -86,13 +111,17 @@ class RegionSelector:
 
 
 def selector_for(
-    corpus: Corpus, components: int, iterations: int, seed: int, draw_seed: int
+    corpus: Corpus, components: int, iterations: int, seed: int, draw_seed: int, principal: int | None = None
 ) -> RegionSelector:
-    """Over a Gaussian mixture of all the corpus's regions. `seed` starts that, and `draw_seed` draws sets."""
+    """Over a Gaussian mixture of all the corpus's regions. `seed` starts that, and `draw_seed` draws sets.
+
+    With `principal`, the mixture sees that many principal components in place of the features.
+    """
     if corpus.has_tokens:
         raise InputError("visualness needs the regions' features, but this collection has only tokens")
-    mixture = GaussianMixture(components, seed=seed).fit(corpus.blobs)
-    return RegionSelector(corpus, mixture.posteriors(corpus.blobs), iterations, draw_seed)
+    blobs = scaled(corpus.blobs, *fit_scaling(corpus.blobs, principal)) if principal else corpus.blobs
+    mixture = GaussianMixture(components, seed=seed).fit(blobs)
+    return RegionSelector(corpus, mixture.posteriors(blobs), iterations, draw_seed)
 
 
 def rank_words(selector: RegionSelector, null: np.ndarray, count: int, draws: int) -> list[Visualness]:
@@ -130,3 +159,28 @@ def selection_shift(selector: RegionSelector, word: str, values: np.ndarray, dra
         "random": null.mean(),
         "random_deviation": null.std(ddof=1),
     }
+
+
+def has_colour(rgb: np.ndarray, word: str) -> np.ndarray:
+    """(blobs,) whether each of the colours `rgb` (blobs, 3), from 0 to 1, is in the word's ranges."""
+    (first, last), *ranges = COLOUR_RANGES[word]
+    hue, *others = rgb2hsv(rgb.clip(0, 1)).T
+    within = [(low <= values) & (values <= high) for values, (low, high) in zip(others, ranges, strict=True)]
+    return ((360 * hue - first) % 360 <= last - first) & within[0] & within[1]
+
+
+def twins_of(pictures: np.ndarray, context: np.ndarray) -> np.ndarray:
+    """As many other pictures, matched one to one by the cosine of their `context` (pictures, words).
+
+    There are fewer if fewer are left.
+    """
+    # The shuffle keeps ties from going to the first pictures, which may all be of one group.
+    others = np.random.default_rng(0).permutation(np.setdiff1d(np.arange(len(context)), pictures))
+    unit = context / np.sqrt(context.sum(axis=1, keepdims=True, dtype=np.float32).clip(min=1))
+    return others[scipy.optimize.linear_sum_assignment(unit[pictures] @ unit[others].T, maximize=True)[1]]
+
+
+def mean_selection(selections: Iterator[Selection], marks: Mapping[str, np.ndarray]) -> dict[str, float]:
+    """The mean entropy, and the share of the last relevance that lies on each of the `marks` (blobs,)."""
+    rows = [[one.entropy, *(one.chosen(mark)[-1].mean() for mark in marks.values())] for one in selections]
+    return dict(zip(["entropy", *marks], np.mean(rows, axis=0).tolist(), strict=True))

@@ -10,8 +10,9 @@ from wordpix.schema import Settings
 WordKind = Literal["nouns", "adjectives"]
 
 PICTURE_READERS = ("scenes", "corel5k", "siftflow", "flickr8k", "folder", "coco")  # the others give blobs
+_NEED_A_PATH = ("authors", "corpus", "folder", "coco")
 _READERS_OF_OPTION = {
-    "path": ("authors", "corpus", "folder", "coco"),
+    "path": (*_NEED_A_PATH, "flickr8k"),
     **dict.fromkeys(("pictures", "seed"), ("scenes",)),
     **dict.fromkeys(("keywords", "masks", "classes", "void", "encoding"), ("folder",)),
     "annotations": ("coco",),
@@ -85,7 +86,7 @@ class Definition(Settings):
             changed = getattr(self, option) != Definition.model_fields[option].default
             if changed and self.reader not in readers:
                 raise ValueError(f"the {self.reader} reader does not use `{option}`")
-        if self.path is None and self.reader in _READERS_OF_OPTION["path"]:
+        if self.path is None and self.reader in _NEED_A_PATH:
             raise ValueError(f"the {self.reader} reader needs a `path`")
         if self.reader == "coco" and not self.annotations:
             raise ValueError("the coco reader needs `annotations`: one or more JSON files")

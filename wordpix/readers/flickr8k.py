@@ -8,7 +8,8 @@ from pathlib import Path
 
 from wordpix.errors import InputError
 from wordpix.readers.captions import tagged_words
-from wordpix.readers.definition import WordKind
+from wordpix.readers.definition import Definition, WordKind
+from wordpix.readers.sources import locate, resolve
 from wordpix.readers.text import read_rows
 from wordpix.vision.album import Album, Picture, stamp_of
 from wordpix.vision.pictures import read_picture
@@ -17,27 +18,44 @@ CAPTIONS = "Flickr8k.token.txt"
 UNPUBLISHED = "2258277193_586949ec62.jpg.1"  # has captions, but no picture
 
 
-def read_flickr8k(folder: Path, kind: WordKind) -> Album:
-    """The caption file and the pictures may lie anywhere under `folder`."""
-    # Unlike Path.glob, this follows links to folders.
-    files = {Path(name).name: folder / name for name in sorted(glob("**", root_dir=folder, recursive=True))}
-    if CAPTIONS not in files:
-        raise InputError(f"{CAPTIONS} is not under {folder}: unpack Flickr8k_text.zip there")
-    captions = defaultdict(list)
-    for name, text in read_rows(files[CAPTIONS], _caption, "a name such as 1.jpg#0, a tab and a caption"):
-        captions[name].append(text)
-    captions.pop(UNPUBLISHED, None)
-    if missing := sorted(captions.keys() - files.keys()):
-        raise InputError(
-            f"{len(missing)} of the {len(captions)} pictures in {CAPTIONS}, such as {missing[0]}, "
-            f"are not under {folder}: unpack Flickr8k_Dataset.zip there"
-        )
+def read_flickr8k(path: Path, kind: WordKind) -> Album:
+    """The caption file and the pictures may lie anywhere under the folder `path`.
+
+    Or `path` is a caption file, such as a part of the whole, and its pictures lie under its folder.
+    """
+    files, captions = _files_and_captions(path)
     words = {name: tagged_words(" ".join(texts), kind) for name, texts in captions.items()}
     pictures = [
         Picture(name, words[name], partial(read_picture, files[name]), stamp=stamp_of(files[name]))
         for name in sorted(words)
     ]
     return Album(tuple(pictures))
+
+
+def captions_of(definition: Definition) -> dict[str, list[str]]:
+    """Each picture's sentences, by its name. Empty for a collection of another reader."""
+    if definition.reader != "flickr8k":
+        return {}
+    return _files_and_captions(resolve(definition.path) if definition.path else locate("flickr8k"))[1]
+
+
+def _files_and_captions(path: Path) -> tuple[dict[str, Path], dict[str, list[str]]]:
+    folder, table = (path.parent, path.name) if path.is_file() else (path, CAPTIONS)
+    # Unlike Path.glob, this follows links to folders.
+    files = {Path(name).name: folder / name for name in sorted(glob("**", root_dir=folder, recursive=True))}
+    if not path.is_file() and table not in files:
+        raise InputError(f"{table} is not under {folder}: unpack Flickr8k_text.zip there")
+    captions = defaultdict(list)
+    form = "a name such as 1.jpg#0, a tab and a caption"
+    for name, text in read_rows(path if path.is_file() else files[table], _caption, form):
+        captions[name].append(text)
+    captions.pop(UNPUBLISHED, None)
+    if missing := sorted(captions.keys() - files.keys()):
+        raise InputError(
+            f"{len(missing)} of the {len(captions)} pictures in {table}, such as {missing[0]}, "
+            f"are not under {folder}: unpack Flickr8k_Dataset.zip there"
+        )
+    return files, dict(captions)
 
 
 def _caption(line: str) -> tuple[str, str]:
