@@ -3,8 +3,8 @@
 Only parameters are read from a model. A picture is a pair: its blobs, and its words' positions.
 """
 
-from itertools import permutations
-from math import ceil, prod
+from itertools import permutations, product
+from math import ceil, exp, factorial, prod
 
 import numpy as np
 from scipy.special import digamma, gammaln
@@ -70,6 +70,17 @@ class Hierarchy(Nodes):
         self.average = model.level_weights_.copy()
         self.p_level = np.array([self.average for _ in pictures])  # [d, l, c]
 
+    def equation_7(self, d, blob, word):
+        """For the word None, the blob's own density."""
+        return sum(
+            self.p_cluster[c]
+            * self.p_blob(blob, l, c)
+            * (1 if word is None else self.p_word(word, l, c))
+            * self.p_level[d, l, c]
+            for c in self.clusters
+            for l in self.levels
+        )
+
     def matched(self, d):
         """Section 5.2, by trying every assignment that uses each word."""
         blobs, words = self.pictures[d]
@@ -77,15 +88,7 @@ class Hierarchy(Nodes):
             return [(blob, None) for blob in blobs]
         blobs = list(blobs) * ceil(len(words) / len(blobs))
         repeated = list(words) * ceil(len(blobs) / len(words))
-
-        def equation_7(blob, word):
-            return sum(
-                self.p_cluster[c] * self.p_blob(blob, l, c) * self.p_word(word, l, c) * self.p_level[d, l, c]
-                for c in self.clusters
-                for l in self.levels
-            )
-
-        chances = [{word: equation_7(blob, word) for word in words} for blob in blobs]
+        chances = [{word: self.equation_7(d, blob, word) for word in words} for blob in blobs]
         choices = [choice for choice in permutations(repeated, len(blobs)) if set(choice) == set(words)]
         best = max(choices, key=lambda choice: prod(p[w] for p, w in zip(chances, choice, strict=True)))
         return list(zip(blobs, best, strict=True))
@@ -182,6 +185,127 @@ class Hierarchy(Nodes):
             for b in blobs
         ]
         return np.mean(regions, axis=0)
+
+    def cluster_and_blobs(self, blobs, weights, c):
+        """p(c) p(B | c), and each blob's posterior over the levels."""
+        summands = [[self.p_blob(b, l, c) * weights[l, c] for l in self.levels] for b in blobs]
+        joint = self.p_cluster[c] * prod(sum(s) ** (self.most_blobs / len(blobs)) for s in summands)
+        return joint, [shares(s) for s in summands]
+
+    def equation_3(self, blobs, weights):
+        """p(w, B)."""
+        return sum(
+            self.cluster_and_blobs(blobs, weights, c)[0]
+            * sum(self.p_word(slice(None), l, c) * weights[l, c] for l in self.levels)
+            for c in self.clusters
+        )
+
+    def predict_refitted(self, blobs, iterations):
+        weights = self.average.copy()
+        for _ in range(iterations):
+            found = [self.cluster_and_blobs(blobs, weights, c) for c in self.clusters]
+            pooled = sum(joint * sum(levels) for joint, levels in found)
+            for c in self.clusters:
+                weights[:, c] = shares(pooled if self.weighting == "0" else sum(found[c][1]))
+        return shares(self.equation_3(blobs, weights))
+
+    def predict_marginal(self, blobs, training_pictures):
+        return shares(sum(self.equation_3(blobs, self.p_level[d]) for d in training_pictures))
+
+
+class Pairings(Hierarchy):
+    """A C model with the options of docs/proposals.md. Every allowed matching is tried."""
+
+    def __init__(self, model, pictures):
+        super().__init__(model, pictures)
+        self.words, settings = range(len(model.vocabulary_)), self.settings
+        self.null = len(self.words)
+        self.keywords = np.array([sum(w in words for _, words in pictures) for w in self.words])
+        usual = sum(len(blobs) for blobs, words in pictures if len(words)) / self.keywords.sum()
+        self.fertility = np.full(len(self.words), usual)
+        self.null_region = (settings.null_region_prior or 0) * self.keywords / len(pictures)
+        self.omission = np.full(len(self.words), settings.null_prior or 0)
+
+    def factor(self, words, choice):
+        """What a matching brings besides its pairs. It is 0 where a keyword lacks a region that it needs."""
+        factor = exp(-self.null_region.sum())
+        for word in words:
+            taken, mean = choice.count(word), self.fertility[word]
+            factor *= 1 if taken else self.null_region[word]
+            if self.settings.pairing == "fertility":
+                factor *= mean**taken * exp(-mean) / factorial(taken)
+        return factor
+
+    def matched(self, d):
+        (blobs, words), settings = self.pictures[d], self.settings
+        if len(words) and not settings.null_region_prior:
+            blobs = list(blobs) * ceil(len(words) / len(blobs))
+        most = {"repeated": ceil(len(blobs) / max(len(words), 1)), "one-to-one": 1, "fertility": len(blobs)}
+        spare = [self.null] if settings.null_prior else [None] if settings.pairing == "one-to-one" else []
+        offered = [*words, *spare] if len(words) else [None]
+        chances = [{word: self.equation_7(d, blob, word) for word in offered} for blob in blobs]
+        allowed = [
+            choice
+            for choice in product(offered, repeat=len(blobs))
+            if all(choice.count(word) <= most[settings.pairing] for word in words)
+        ]
+        best = max(
+            allowed, key=lambda c: self.factor(words, c) * prod(p[w] for p, w in zip(chances, c, strict=True))
+        )
+        self.log_factors += np.log(self.factor(words, best))
+        for word in words:
+            self.taken[word].append(best.count(word))
+        return list(zip(blobs, best, strict=True))
+
+    def step(self):
+        self.log_factors, self.taken, settings = 0, [[] for _ in self.words], self.settings
+        likelihood = super().step() + self.log_factors / len(self.pictures)
+        usual = sum(map(sum, self.taken)) / self.keywords.sum()
+        for w, taken in enumerate(self.taken):
+            self.fertility[w] = with_prior(sum(taken), len(taken), usual, settings.fertility_strength)
+            if prior := settings.null_region_prior:
+                chance = with_prior(taken.count(0), len(taken), prior, settings.null_strength)
+                self.null_region[w] = chance * len(taken) / len(self.pictures)
+        return likelihood
+
+    def refit(self, blob_counts, word_counts, posteriors):
+        prior, strength = self.settings.null_prior, self.settings.null_strength
+        if not prior:
+            return super().refit(blob_counts, word_counts, posteriors)
+        written = [count for count in word_counts if count[0] != self.null]
+        nulls = [(at, n) for word, at, n in word_counts if word == self.null]
+        self.word_table = self.word_table[:-1]
+        if self.settings.null_by == "node":
+            super().refit(blob_counts, written, posteriors)
+            null = [
+                with_prior(
+                    sum(n for at, n in nulls if at == node),
+                    sum(n for _, at, n in word_counts if at == node),
+                    prior,
+                    strength,
+                )
+                for node in range(self.word_table.shape[1])
+            ]
+            self.word_table = np.vstack([self.word_table * (1 - np.array(null)), null])
+            return
+        odds = self.omission / (1 - self.omission)
+        omitted = [
+            (w, at, n * shares(self.word_table[:, at] * odds)[w]) for at, n in nulls for w in self.words
+        ]
+        super().refit(blob_counts, written + omitted, posteriors)
+        for w in self.words:
+            lost, kept = (sum(n for word, _, n in counts if word == w) for counts in (omitted, written))
+            self.omission[w] = with_prior(lost, lost + kept, prior, strength)
+        lost = self.word_table * self.omission[:, None]
+        self.word_table = np.vstack([self.word_table - lost, lost.sum(axis=0)])
+
+    def predict_keywords(self, blobs):
+        """Under `region-only`: how often each word is expected of the regions, and of the NULL region."""
+        return shares(len(blobs) * self.predict(blobs, "region-only")[: self.null] + self.null_region)
+
+
+def with_prior(count, total, prior, strength):
+    return (count + strength * prior) / (total + strength)
 
 
 class MixtureOfLda(Nodes):

@@ -31,7 +31,7 @@ class Model(ABC):
     """
 
     settings_type: ClassVar[type[ModelSettings]] = ModelSettings
-    picture_rules: ClassVar[tuple[str, ...]] = ()  # inference rules that predict for whole pictures only
+    picture_rules: tuple[str, ...] = ()  # inference rules that predict for whole pictures only
     region_rules: ClassVar[tuple[str, ...]] = ("region-only",)  # the first is the default
     takes_tokens: ClassVar[bool] = True  # whether blobs may be integer tokens as well as features
     __signature__: ClassVar[Signature]

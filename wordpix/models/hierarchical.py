@@ -4,30 +4,35 @@ A picture picks a cluster, which is a path through a tree of nodes; `linear` has
 Each blob is emitted by a level of that path. Words are emitted independently of the blobs (I,
 equations 1 and 2), by the levels that emitted the blobs (D, equation 5), or in pairs with them
 (C, equation 6). Level weights belong to the picture (0), to the picture and the cluster (1), or to
-the cluster (2; D-2 has one set for all). `parts` holds each of these choices.
+the cluster (2; D-2 has one set for all). `parts` holds each of these choices, and `pairing` C's options.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.models.blocks import Block, make_blocks
 from wordpix.models.emissions import KEPT, fit_frequencies
-from wordpix.models.nodes import Counts, NodeModel, NodeSettings, choose, positive_weights
+from wordpix.models.marginal import marginal_nodes
+from wordpix.models.nodes import choose, positive_weights
+from wordpix.models.pairing import PairCounts, PairingModel, PairingSettings
 from wordpix.models.parts import COUPLINGS, TOPOLOGIES, Coupling
 from wordpix.models.posteriors import Posteriors, infer
+from wordpix.models.stochastic import infer_by_drawing
 from wordpix.models.tree import MOST_NODES, make_paths, sum_onto_nodes
 
 
-class HierarchicalSettings(NodeSettings):
+class HierarchicalSettings(PairingSettings):
     nodes: int = Field(500, ge=1, le=MOST_NODES)  # of the linear topology
     levels: int = Field(9, ge=1, le=1000)  # of a tree; with 1 it has no root, only `branching` clusters
     branching: int = Field(2, ge=1, le=MOST_NODES)
+    fan_outs: list[PositiveInt] | None = Field(None, min_length=1, max_length=1000)  # in place of those two
     start: Literal["ours", "paper"] = "ours"  # the paper's neither groups like pictures nor softens
     start_subsets: int = Field(5, ge=0, le=10_000)
     start_share: float = Field(0.5, gt=0, le=1)
@@ -35,23 +40,26 @@ class HierarchicalSettings(NodeSettings):
     start_variance: float | None = Field(None, gt=0)  # of standardised features; by default the model's own
     fit_power: float = Field(1.0, gt=0, le=1)  # tempering: blob densities are raised to this
     predict_power: float = Field(1.0, gt=0, le=1)
-    null_prior: float | None = Field(None, gt=0, lt=1)  # C models: the prior mean of p(NULL | node)
-    null_strength: float = Field(1000.0, ge=0)  # that prior's weight, in regions a node
+    stochastic_iterations: int = Field(0, ge=0)  # so many of the first `iterations` are stochastic EM
+    refit_iterations: int = Field(0, ge=0, le=10_000)  # above 0, it has the inference rule `refit`
+    kept_pictures: int = Field(0, ge=0)  # above 0, it has the rule `marginal`, over at most so many
 
 
 @dataclass
 class Training:
     blocks: list[Block]
     own_weights: np.ndarray | None  # (pictures, levels, clusters or 1), unless they are the clusters'
+    random: np.random.Generator
+    draws: int = 0  # E steps that are still to be stochastic
 
 
-class Hierarchical(NodeModel[Training, Counts]):
+class Hierarchical(PairingModel[Training]):
     """Its name says which member of the family it is. A subclass under another name sets `member`."""
 
     settings_type = HierarchicalSettings
     settings: HierarchicalSettings
     region_rules = ("region-only", "region-cluster")
-    picture_rules = ("ave-vert", "doc-vert")
+    picture_rules: tuple[str, ...] = ("ave-vert", "doc-vert")
     member: ClassVar[str | None] = None
     _labels: np.ndarray | None = None
 
@@ -63,15 +71,22 @@ class Hierarchical(NodeModel[Training, Counts]):
             self._weighting = self._coupling.weightings[self.weighting]
         except (KeyError, ValueError):
             raise InputError(f"{self.name}: set the class's `member` to a name such as linear-D-0") from None
-        self._widths = self._topology.widths(settings.nodes, settings.levels, settings.branching)
-        if settings.null_prior and not self._coupling.takes_null:
+        self._widths = self._topology.widths(
+            settings.nodes, settings.levels, settings.branching, settings.fan_outs
+        )
+        self._check_pairing(self._coupling.has_pairs)
+        offered = {"marginal": settings.kept_pictures, "refit": settings.refit_iterations}
+        self._further_rules = tuple(rule for rule in offered if offered[rule])
+        if self._further_rules and self._weighting.generative:
             raise InputError(
-                f"null_prior is for the C models, which pair words with regions, not {self.name}"
+                f"refit_iterations and kept_pictures need pictures' own weights: {self.name} has none"
             )
+        self.picture_rules = type(self).picture_rules + self._further_rules
 
     @property
     def annotation_rules(self) -> tuple[str | None, ...]:
-        return self._topology.distinct_rules(super().annotation_rules, self._coupling.rule_on_a_line)
+        rules = self._topology.distinct_rules(super().annotation_rules, self._coupling.rule_on_a_line)
+        return tuple(dict.fromkeys(rules + self._further_rules))
 
     @property
     def naming_rules(self) -> tuple[str | None, ...]:
@@ -104,8 +119,10 @@ class Hierarchical(NodeModel[Training, Counts]):
 
         def on(pictures: np.ndarray | None) -> Training:
             own = self._weighting.start(len(corpus), *self.paths_.shape)
-            return Training(make_blocks(corpus, encoded, self.nodes, most, pictures, self._labels), own)
+            blocks = make_blocks(corpus, encoded, self.nodes, most, pictures, self._labels)
+            return Training(blocks, own, random)
 
+        vars(self).update(first_rates := self._first_rates(corpus))
         if self._coupling.starts_as:
             _, counts = self._expect(on(None), self._coupling.starts_as)
             self.word_table_ = fit_frequencies(self.word_table_, counts.words, settings.word_floor)
@@ -118,7 +135,13 @@ class Hierarchical(NodeModel[Training, Counts]):
                 self._step(subset)
             if settings.start == "ours":
                 self._soften(even_words)
-        return on(None)
+                self._soften_rates(first_rates)
+        data = on(None)
+        data.draws = settings.stochastic_iterations
+        if settings.kept_pictures and data.own_weights is not None:
+            # Of evenly spaced pictures. It is a view, and so follows the fit.
+            self.kept_weights_ = data.own_weights[:: -(-len(corpus) // settings.kept_pictures)]
+        return data
 
     def _start_variance(self) -> float:
         return self.settings.start_variance or self._topology.start_variance(self._coupling)
@@ -130,20 +153,24 @@ class Hierarchical(NodeModel[Training, Counts]):
         self.level_weights_ = KEPT * self.level_weights_ + (1 - KEPT) / self.paths_.shape[0]
         self.cluster_weights_ = KEPT * self.cluster_weights_ + (1 - KEPT) / self.paths_.shape[1]
 
-    def _expect(self, data: Training, coupling: Coupling | None = None) -> tuple[float, Counts]:
+    def _expect(self, data: Training, coupling: Coupling | None = None) -> tuple[float, PairCounts]:
         coupling, counts = coupling or self._coupling, self._no_counts()
         densities_of = self.emission.densities(self.blob_table_, self.settings.fit_power)
         word_table, log_priors = self.word_table_.astype(np.float32), np.log(self.cluster_weights_)[None]
-        null = self.settings.null_prior is not None
+        terms, infer_block = (
+            self._terms(),
+            partial(infer_by_drawing, data.random) if data.draws > 0 else infer,
+        )
+        data.draws -= 1
         for block in data.blocks:
             densities, scales = densities_of(block.encoded)
             weights = (
                 self.level_weights_[None] if data.own_weights is None else data.own_weights[block.pictures]
             )
             items = coupling.items(
-                block, densities, word_table, self.paths_, weights, self.cluster_weights_, null
+                block, densities, word_table, self.paths_, weights, self.cluster_weights_, terms
             )
-            found = infer(
+            found = infer_block(
                 items,
                 densities,
                 word_table,
@@ -155,40 +182,29 @@ class Hierarchical(NodeModel[Training, Counts]):
             )
             scale = np.dot(items.exponents * (items.blobs >= 0), scales[items.blobs].astype(np.float64))
             self._count(counts, block, found, scale)
+            self._count_pairs(counts, block, items, terms)
             if data.own_weights is not None:
                 # Only this picture's E step reads its weights, so their M step need not wait.
                 data.own_weights[block.pictures] = positive_weights(self._weighting.own_counts(found), axis=1)
         return counts.objective, counts
 
-    def _maximize(self, counts: Counts) -> None:
+    def _maximize(self, counts: PairCounts) -> None:
         counts.levels[:] = self._weighting.shared_counts(counts.levels)
-        if self.settings.null_prior is None:
-            self._fit_nodes(counts)
-            return
-        nulls, totals = counts.words[-1], counts.words.sum(axis=0)
-        strength = self.settings.null_strength + 1e-9
-        self.null_share_ = float(nulls.sum() / max(totals.sum(), 1e-9))
-        counts.words, self.word_table_ = counts.words[:-1], self.word_table_[:-1] / (1 - self.word_table_[-1])
-        self._fit_nodes(counts)
-        self._add_null_word((nulls + strength * self.settings.null_prior) / (totals + strength))
-
-    def _add_null_word(self, chances: np.ndarray) -> None:
-        chances = chances.clip(1e-4, 1 - 1e-4)
-        self.word_table_ = np.vstack([self.word_table_ * (1 - chances), chances])
+        super()._maximize(counts)
 
     def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
-        words = self._real_words().T
+        words = self._shown_words().T
         return np.vstack([nodes @ words for _, nodes in self._region_nodes(corpus, rule)])
 
     def _predict_words(self, corpus: Corpus, rule: str) -> np.ndarray:
         if rule in self.region_rules:
             parts = [
-                np.add.reduceat(nodes, b.blob_offsets[:-1]) for b, nodes in self._region_nodes(corpus, rule)
+                (b, np.add.reduceat(nodes, b.blob_offsets[:-1]))
+                for b, nodes in self._region_nodes(corpus, rule)
             ]
         else:
-            parts = [self._picture_nodes(*block, rule) for block in self._unseen(corpus)]
-        words = self._real_words().T
-        return np.vstack([nodes @ words for nodes in parts])
+            parts = [(b, self._picture_nodes(b, densities, rule)) for b, densities in self._unseen(corpus)]
+        return np.vstack([self._keywords(nodes, np.diff(b.blob_offsets)) for b, nodes in parts])
 
     def _region_nodes(self, corpus: Corpus, rule: str) -> Iterator[tuple[Block, np.ndarray]]:
         """Equation 4: each block with its p(node | b), as (blobs, nodes)."""
@@ -206,10 +222,17 @@ class Hierarchical(NodeModel[Training, Counts]):
 
     def _picture_nodes(self, block: Block, densities: np.ndarray, rule: str) -> np.ndarray:
         """Equation 3: (pictures, nodes) the chance that each node emits a word."""
+        if rule == "marginal":
+            return marginal_nodes(
+                block.items, densities, self.paths_, self.kept_weights_, self.cluster_weights_
+            )
         weights = self.level_weights_[None].astype(np.float32)
         found = self._given_blobs(block, densities, weights)
         if rule == "doc-vert":
             weights = positive_weights(found.levels, axis=1)
+            found = self._given_blobs(block, densities, weights)
+        for _ in range(self.settings.refit_iterations if rule == "refit" else 0):
+            weights = positive_weights(self._weighting.own_counts(found), axis=1)
             found = self._given_blobs(block, densities, weights)
         return sum_onto_nodes(weights * found.clusters.clip(1e-20).astype(np.float32)[:, None], self.paths_)
 

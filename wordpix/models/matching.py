@@ -1,5 +1,7 @@
 """Pairing a picture's words with its regions, for the C models (section 5.2)."""
 
+from typing import NamedTuple
+
 import numpy as np
 import scipy
 
@@ -12,20 +14,37 @@ _MUST = 1e4
 _LEAST = np.float32(1e-12)
 
 
+class Terms(NamedTuple):
+    """What a matching may do besides section 5.2's, and at what price."""
+
+    null_word: bool  # the last row of the word table is a word that any spare region may take
+    one_to_one: bool  # a keyword takes one region. Without a NULL word, the others stand alone
+    fertility: np.ndarray | None  # (words,) a keyword takes a Poisson number of regions, with this mean
+    null_region: np.ndarray | None  # (words,) a keyword may take no region, at this factor
+
+
 def match(
-    block: Block, densities: np.ndarray, word_table: np.ndarray, node_weights: np.ndarray, null: bool
+    block: Block, densities: np.ndarray, word_table: np.ndarray, node_weights: np.ndarray, terms: Terms
 ) -> Items:
     """The pairs of greatest likelihood under equation 7, given `node_weights` (pictures or 1, nodes).
 
-    Regions are repeated until they are no fewer than the words, and then the words until each region
-    can have one. With `null`, the last row of `word_table` is a word that any spare region may take.
+    Unless `terms` say otherwise, regions are repeated until they are no fewer than the words, and then
+    the words until each region can have one.
     """
     blob_counts, word_counts = np.diff(block.blob_offsets), np.diff(block.word_offsets)
-    sizes = blob_counts * np.maximum(-(-word_counts // blob_counts), 1)
+    needed = word_counts * (terms.null_region is None)  # keywords that must have a region
+    sizes = blob_counts * np.maximum(-(-needed // blob_counts), 1)
+    copies = (
+        -(-sizes // np.maximum(word_counts, 1)) if terms.fertility is None else sizes - needed + (needed > 0)
+    )
+    repeats = word_counts * (1 if terms.one_to_one else copies)
+    widths = np.where(word_counts, repeats + (sizes - needed) * (terms.null_word or terms.one_to_one), sizes)
+    table = word_table
+    if terms.one_to_one and not terms.null_word:
+        table = np.vstack([word_table, np.ones_like(word_table[:1])])
     offsets = np.concatenate([[0], sizes.cumsum()])
-    words, widths = np.empty(offsets[-1], np.int64), sizes.copy()
-    costs = np.zeros((len(sizes), sizes.max(), 3 * sizes.max()))
-    choices = np.full((len(sizes), costs.shape[2]), -1)
+    columns, choices = np.empty(offsets[-1], np.int64), np.full((len(sizes), widths.max()), -1)
+    costs = np.zeros((len(sizes), sizes.max(), widths.max()))
     weights = np.ascontiguousarray(node_weights, np.float32)
     _costs(
         block.blob_offsets,
@@ -34,23 +53,35 @@ def match(
         block.labels,
         sizes,
         np.maximum(densities, _LEAST),
-        word_table,
+        table,
         weights,
-        null,
+        _bonuses(block.words, sizes.max(), terms),
+        repeats,
+        widths,
         costs,
         choices,
-        widths,
     )
     for d, (start, size, width) in enumerate(
         zip(offsets.tolist(), sizes.tolist(), widths.tolist(), strict=False)
     ):
-        words[start : start + size] = scipy.optimize.linear_sum_assignment(costs[d, :size, :width])[1]
+        columns[start : start + size] = scipy.optimize.linear_sum_assignment(costs[d, :size, :width])[1]
     owners = np.repeat(np.arange(len(sizes)), sizes)
     blobs = block.blob_offsets[owners] + (np.arange(offsets[-1]) - offsets[owners]) % blob_counts[owners]
-    known = block.labels[blobs]
-    return Items(
-        offsets, blobs, np.where(known >= 0, known, choices[owners, words]), np.ones(len(blobs), np.float32)
-    )
+    known, words = block.labels[blobs], choices[owners, columns]
+    words[words == len(word_table)] = -1
+    return Items(offsets, blobs, np.where(known >= 0, known, words), np.ones(len(blobs), np.float32))
+
+
+def _bonuses(keywords: np.ndarray, most: int, terms: Terms) -> np.ndarray:
+    """(keywords, most) the log of the factor that a keyword's first, second, ... region brings.
+
+    They never rise along a row, so the assignment takes a keyword's copies in order, and is exact.
+    """
+    bonuses = np.zeros((len(keywords), most))
+    if terms.fertility is not None:
+        bonuses += np.log(terms.fertility[keywords, None] / np.arange(1, most + 1))
+    bonuses[:, 0] += _MUST if terms.null_region is None else -np.log(terms.null_region[keywords])
+    return bonuses
 
 
 @compiled(fastmath=True)
@@ -63,12 +94,16 @@ def _costs(
     densities: np.ndarray,
     word_table: np.ndarray,
     node_weights: np.ndarray,
-    null: bool,
+    bonuses: np.ndarray,
+    repeats: np.ndarray,
+    widths: np.ndarray,
     costs: np.ndarray,
     choices: np.ndarray,
-    widths: np.ndarray,
 ) -> None:
-    """Fill in costs (pictures, rows, columns), each column's word, and each picture's number of columns."""
+    """Fill in costs (pictures, rows, columns) and each column's word.
+
+    A picture's first `repeats` columns are copies of its keywords, and the others the table's last word.
+    """
     for d in range(len(sizes)):
         own, weights = (
             words[word_offsets[d] : word_offsets[d + 1]],
@@ -76,8 +111,7 @@ def _costs(
         )
         if not len(own):
             continue
-        repeated = len(own) * -(-sizes[d] // len(own))
-        widths[d] = repeated + (sizes[d] - len(own) if null else 0)
+        repeated = repeats[d]
         for column in range(widths[d]):
             choices[d, column] = own[column % len(own)] if column < repeated else len(word_table) - 1
         regions = blob_offsets[d + 1] - blob_offsets[d]
@@ -92,5 +126,5 @@ def _costs(
                     cost[column] = -np.log(joint) - (2 * _MUST if labels[blob] == choices[d, column] else 0)
                 else:
                     cost[column] = cost[column % len(own) if column < repeated else repeated]
-            for column in range(len(own)):
-                cost[column] -= _MUST
+            for column in range(repeated):
+                cost[column] -= bonuses[word_offsets[d] + column % len(own), column // len(own)]

@@ -1,12 +1,15 @@
 """The three choices that make a member of the hierarchical family: topology, coupling and level weights."""
 
+from itertools import accumulate
+from operator import mul
+
 import numpy as np
 
 from wordpix.errors import InputError
 from wordpix.models.blocks import Block, Items
-from wordpix.models.matching import match
+from wordpix.models.matching import Terms, match
 from wordpix.models.posteriors import Posteriors
-from wordpix.models.tree import sum_onto_nodes
+from wordpix.models.tree import MOST_NODES, sum_onto_nodes
 
 _MOST_CLUSTERS = 2**16
 
@@ -60,7 +63,7 @@ class Coupling:
 
     weightings = {"0": PictureWeights(), "1": PictureClusterWeights(), "2": ClusterWeights()}
     inherits = False  # whether the words' level weights are the blobs' posterior
-    takes_null = False
+    has_pairs = False
     starts_as: "Coupling | None" = None  # whose E step gives the first word tables
     rule_on_a_line = "doc-vert"  # the paper's name for the rules that coincide there
     variance_on_a_line = 0.5
@@ -73,7 +76,7 @@ class Coupling:
         paths: np.ndarray,
         level_weights: np.ndarray,
         cluster_weights: np.ndarray,
-        null: bool,
+        terms: Terms,
     ) -> Items:
         """The factors of each picture's likelihood."""
         return block.items
@@ -97,7 +100,7 @@ class Dependent(Coupling):
 class Paired(Coupling):
     """C, equation 6: a level emits a word and a blob together. The pairs are matched before each E step."""
 
-    takes_null = True
+    has_pairs = True
     starts_as = Dependent()  # under flat word tables every matching ties
     rule_on_a_line = "region-only"
     variance_on_a_line = 1.0
@@ -110,20 +113,27 @@ class Paired(Coupling):
         paths: np.ndarray,
         level_weights: np.ndarray,
         cluster_weights: np.ndarray,
-        null: bool,
+        terms: Terms,
     ) -> Items:
         on_nodes = sum_onto_nodes(level_weights * cluster_weights.astype(np.float32), paths)
-        return match(block, densities, word_table, on_nodes, null)
+        return match(block, densities, word_table, on_nodes, terms)
 
     def word_levels(self, of_blobs: np.ndarray, fresh: np.ndarray, random: np.random.Generator) -> np.ndarray:
         return of_blobs[:, np.arange(fresh.shape[1]) % of_blobs.shape[1]]
 
 
 class Tree:
-    """Each level has `branching` times the nodes of the one above."""
+    """Each level has `branching` times the nodes of the one above, or as many times as `fan_outs` say."""
 
-    def widths(self, nodes: int, levels: int, branching: int) -> list[int]:
+    def widths(self, nodes: int, levels: int, branching: int, fan_outs: list[int] | None) -> list[int]:
         """The number of nodes on each level."""
+        if fan_outs:
+            widths = list(accumulate(fan_outs, mul, initial=1))
+            if widths[-1] > _MOST_CLUSTERS or sum(widths) > MOST_NODES:
+                raise InputError(
+                    f"these fan_outs give over {_MOST_CLUSTERS:,} clusters or {MOST_NODES:,} nodes"
+                )
+            return widths
         if branching ** max(levels - 1, 1) > _MOST_CLUSTERS:
             raise InputError(f"these levels and branching give more than {_MOST_CLUSTERS:,} clusters")
         return [branching**level for level in range(levels)] if levels > 1 else [branching]
@@ -139,7 +149,7 @@ class Tree:
 class Line(Tree):
     """One cluster, with a node on each level. The inference rules that make sense here coincide."""
 
-    def widths(self, nodes: int, levels: int, branching: int) -> list[int]:
+    def widths(self, nodes: int, levels: int, branching: int, fan_outs: list[int] | None) -> list[int]:
         return [1] * nodes
 
     def start_variance(self, coupling: Coupling) -> float:
