@@ -157,6 +157,16 @@ stages:
       - results/${item}/10_archive.ipynb: *result
       - results/${item}/search.csv: *result
 
+  choices:
+    foreach: ${run.annotation}
+    do:
+      cmd: python -m wordpix.pipeline 11_choices ${item}
+      params: ['collections.${item}', protocol, models, fit.iterations, fit.translation_iterations, annotation]
+      deps: [data/sources/11_choices, 'data/${item}/corpus']
+      outs:
+      - results/${item}/11_choices.ipynb: *result
+      - results/${item}/choices.csv: *result
+
   # Depends on every collection. To run it alone: dvc repro --single-item overview
   overview:
     cmd: python -m wordpix.pipeline 00_overview

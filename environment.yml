@@ -9,7 +9,7 @@ dependencies:
   - cloudpickle>=3
   - defusedxml>=0.7.1
   - distributed
-  - dvc
+  - dvc>=3.67
   - hypothesis
   - joblib>=1.6
   - jupyterlab

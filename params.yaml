@@ -27,7 +27,7 @@ run:
   segment: [scenes, corel5k, siftflow, siftflow-scaled]  # collections of pictures
   regions: [scenes, corel5k, siftflow]
   models: [scenes, corel16k, corel5k]
-  annotation: [scenes, corel16k, corel5k, siftflow, siftflow-scaled, saiapr]  # fits every model
+  annotation: [scenes, corel16k, corel5k, siftflow, siftflow-scaled, saiapr]  # fits every model; also notebook 11
   iterations: [scenes, corel16k, corel5k]
   refusal: [scenes, corel16k, corel5k]
   correspondence: [scenes, siftflow, siftflow-scaled, saiapr]
@@ -85,7 +85,8 @@ annotation:
   also_levels: [24]  # Table 2 again at these; 24 is inferred from the paper's gains
 
 iterations:
-  methods: [linear-I-0-doc-vert, binary-I-2-region-only, linear-D-0-doc-vert, linear-C-0-region-only]
+  methods:
+    [linear-I-0-doc-vert, binary-I-0-doc-vert, binary-I-2-region-only, linear-D-0-doc-vert, linear-C-0-region-only]
   scored: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30]
 
 refusal:

@@ -185,3 +185,17 @@ def test_metrics_name_only_the_models_that_were_fitted():
     )
     assert headline_metrics(scores) == {"translation": 0.3, "tree": 0.2, "best": 0.3}
     assert headline_metrics(scores[:2]) == {"translation": 0.3, "best": 0.3}
+
+
+def test_a_verdict_names_the_options_that_reverse_it():
+    def option(name, lead):
+        return annotation(lambda m, *_: 0.1 + lead * (m == D0)).assign(choice="start", option=name)
+
+    slight = option("slight", -0.001)
+    slight.loc[slight.method == D0, "value"] += 0.02 * (-1.0) ** slight["sample"]
+    released = option("released", 0.05)
+    choices = pd.concat([released, option("same", 0.02), option("other", -0.05), slight])
+    found = verdicts({"annotation": released, "choices": choices}).set_index("claim").reversed_by
+    assert found["Linear-D-0 beats discrete translation"] == "start: other*; start: slight"
+    assert found["Discrete translation beats the prior"] == "none"
+    assert found["Novel pictures peak sooner"] == ""

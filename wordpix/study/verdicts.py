@@ -13,9 +13,10 @@ from wordpix.study.claims import D0 as D0
 from wordpix.study.claims import INTERVAL, Claim, Tables
 from wordpix.study.papers import PAPER_TABLES, paper_table
 
+RELEASED, REGION_PR = "released", "region PR"  # an option and a measure of choices.csv
 COLUMNS = [
     *("claim", "verdict", "quantity", *INTERVAL),
-    *("paper", "section", "scope", "test", "quantities", "above", "below"),
+    *("paper", "section", "scope", "test", "quantities", "above", "below", "reversed_by"),
 ]
 
 
@@ -27,14 +28,43 @@ def verdicts(
     A claim that `needs` what the collection `lacks` keeps its figures, but is not comparable.
     """
     rows = []
+    reversals = reversed_by(under_choices(tables.get("choices"), train_share, seen_groups))
     for name, claim in CLAIMS.items():
-        share = min(train_share, seen_groups) if claim.on_novel else train_share
-        found = verdict(_quantities(claim, tables), (1 - share) / share)
+        found = verdict(_quantities(claim, tables), _test_ratio(claim, train_share, seen_groups))
         if found["verdict"] != "not applicable" and set(claim.needs) & set(lacks):
             found["verdict"] = "not comparable"
         about = {"claim": name, "section": claim.section, "scope": claim.scope, "test": claim.description}
-        rows.append(about | found | {"paper": paper_verdicts()[name]})
+        rows.append(about | found | {"paper": paper_verdicts()[name], "reversed_by": reversals.get(name, "")})
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def under_choices(
+    choices: pd.DataFrame | None, train_share: float = 0.75, seen_groups: float = 0.8
+) -> pd.DataFrame:
+    """A row for each claim that notebook 11's table can test, and each option in it.
+
+    `lean` is the verdict by the signs of the means alone. `released` is that lean under the released
+    settings, on the same samples and methods.
+    """
+    rows = []
+    if choices is not None:
+        for (choice, option), scores in choices.groupby(["choice", "option"], sort=False):
+            released = choices[(choices.option == RELEASED) & choices.method.isin(scores.method)]
+            varied, released = _as_tables(scores), _as_tables(released)
+            for name, claim in CLAIMS.items():
+                if not (quantities := _quantities(claim, varied)).empty:
+                    found = verdict(quantities, _test_ratio(claim, train_share, seen_groups))["verdict"]
+                    leans = _lean(quantities), _lean(_quantities(claim, released))
+                    rows.append((name, choice, option, found, *leans))
+    return pd.DataFrame(rows, columns=["claim", "choice", "option", "verdict", "lean", "released"])
+
+
+def reversed_by(judged: pd.DataFrame) -> pd.Series:
+    """By claim, the options of `under_choices` that turn its lean; with * where the intervals agree."""
+    rows = judged[judged.lean != judged.released]
+    names = [f"{r.choice}: {r.option}{'*' * (r.verdict == r.lean)}" for r in rows.itertuples()]
+    named = pd.Series(names, rows.claim, dtype=str).groupby(level=0).agg("; ".join)
+    return named.reindex(judged.claim.unique(), fill_value="none")
 
 
 def verdict(quantities: pd.DataFrame, test_ratio: float = 0.0) -> dict[str, object]:
@@ -70,8 +100,22 @@ def paper_verdicts() -> dict[str, str]:
         "information_samples": pd.read_csv(PAPER_TABLES).rename(columns=weighted).assign(words="real"),
     }
     tables = {stem: table.assign(sample=0) for stem, table in tables.items()}
-    means = {name: _quantities(claim, tables).mean() for name, claim in CLAIMS.items()}
-    return {name: _outcome(mean, mean) for name, mean in means.items()}
+    return {name: _lean(_quantities(claim, tables)) for name, claim in CLAIMS.items()}
+
+
+def _as_tables(scores: pd.DataFrame) -> Tables:
+    on_regions = scores.measure == REGION_PR
+    named = {"correspondence": scores[on_regions].assign(measure="PR")} if on_regions.any() else {}
+    return {"annotation": scores[~on_regions]} | named
+
+
+def _test_ratio(claim: Claim, train_share: float, seen_groups: float) -> float:
+    share = min(train_share, seen_groups) if claim.on_novel else train_share
+    return (1 - share) / share
+
+
+def _lean(quantities: pd.DataFrame) -> str:
+    return _outcome(quantities.mean(), quantities.mean())
 
 
 def _outcome(low: pd.Series, high: pd.Series) -> str:
