@@ -1,6 +1,5 @@
 """The standard benchmark's measures."""
 
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose

@@ -155,7 +155,7 @@ def test_the_questions_vary_what_they_say():
 
 
 def test_pruning_keeps_the_predictable_words(project):
-    corpus, random = masked(600), np.random.default_rng(0)
+    corpus, random = masked(600), np.random.default_rng(1)
     words = [corpus.words_of(i) + list(random.choice(list("MNOPQRSTUVWX"), 2)) for i in range(len(corpus))]
     Corpus.from_lists(list(corpus.blobs.reshape(600, 2, -1)), words).save(project / "toy.npz")
     set_parameters(project, visualness={"pictures": 30, "draws": 10})

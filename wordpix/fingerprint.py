@@ -5,7 +5,9 @@ Code is digested from its syntax tree, so comments, docstrings and layout make n
 
 import ast
 import hashlib
+import os
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -16,9 +18,11 @@ from typing import Any, NamedTuple
 from wordpix.errors import InputError
 
 PACKAGE = Path(__file__).parent
+_HOME = PACKAGE.parent
 _DATA_SUFFIXES = (".csv", ".json", ".html", ".js", ".css")
 _IMPORTED = time.time()
 _first_seen: dict[Path, str] = {}
+_parsing = threading.Lock()  # Python 3.11's parser fails when two threads of a Dask worker are in it
 
 
 class Source(NamedTuple):
@@ -65,7 +69,7 @@ def code_files(modules: Iterable[str], leave_out: str | None = None) -> dict[str
         tried.add((name, home))
         if not file:
             continue
-        found[name] = file
+        found[name], is_users = file, name.partition(".")[0] != "wordpix" and not is_installed(home)
         for mention in read_source(file).mentions:
             if mention.endswith(_DATA_SUFFIXES) and (file.parent / mention).is_file():
                 found[f"{name}/{mention}"] = file.parent / mention
@@ -74,8 +78,8 @@ def code_files(modules: Iterable[str], leave_out: str | None = None) -> dict[str
                 up = len(mention) - len(mention.lstrip(".")) - 1
                 waiting.append((f"{package.rsplit('.', up)[0]}.{mention.lstrip('.')}".rstrip("."), home))
             elif (top := mention.partition(".")[0]) == "wordpix":
-                waiting += [(mention, PACKAGE.parent)] * (not leave_out or not mention.startswith(leave_out))
-            elif top == name.partition(".")[0] or not (file.is_relative_to(PACKAGE) or is_installed(home)):
+                waiting += [(mention, _HOME)] * (not leave_out or not mention.startswith(leave_out))
+            elif top == name.partition(".")[0] or is_users:
                 waiting.append((mention, home))
     return found
 
@@ -85,8 +89,10 @@ def read_source(file: Path) -> Source:
     return _read_source(file, status.st_mtime_ns, status.st_size)
 
 
+@cache
 def parse_source(code: str | bytes, name: str = "<cell>") -> Source:
-    tree, mentions = ast.parse(code, name), set()
+    with _parsing:
+        tree, mentions = ast.parse(code, name), set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             mentions |= {alias.name for alias in node.names}
@@ -135,15 +141,15 @@ def home_of(module: str) -> Path:
     """The folder that holds the module's top level."""
     top = module.partition(".")[0]
     if top in ("wordpix", "__main__"):
-        return PACKAGE.parent if top == "wordpix" else Path.cwd()
+        return _HOME if top == "wordpix" else Path.cwd()
     checkouts = [folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / "params.yaml").is_file()]
     spec = PathFinder.find_spec(top, [*map(str, checkouts[:1]), *sys.path])
     if spec is None and top.isidentifier():
         from importlib.util import find_spec
 
         spec = find_spec(top)  # an editable install
-    places = [*(spec.submodule_search_locations or [spec.origin])] if spec else []
-    return Path(places[0] or top).absolute().parent if places else Path.cwd()
+    places = [*(spec.submodule_search_locations or [spec.origin or top])] if spec else []
+    return Path(places[0]).absolute().parent if places else Path.cwd()
 
 
 def is_installed(path: Path) -> bool:
@@ -151,8 +157,8 @@ def is_installed(path: Path) -> bool:
 
 
 def file_of(module: str, home: Path) -> Path | None:
-    path = home.joinpath(*module.split("."))
-    return next((f for f in (path / "__init__.py", Path(f"{path}.py")) if f.is_file()), None)
+    path = os.path.join(home, *module.split("."))  # most are no files, and pathlib is slow
+    return next((Path(f) for f in (f"{path}/__init__.py", f"{path}.py") if os.path.isfile(f)), None)
 
 
 def _files_at(path: Path, seen: set[Path]) -> Iterator[Path]:

@@ -44,7 +44,7 @@ class Edition:
         self._write(name, jpeg.getvalue())
 
     def remove(self) -> None:
-        emptied = set()
+        emptied = set[Path]()
         for file in list(self.folder.rglob("*")):
             name = file.relative_to(self.folder)
             if self._mark(name.as_posix()).encode() in _start(file):

@@ -132,7 +132,7 @@ def _divide(corpus: Corpus, branches: int, top: bool) -> np.ndarray:
         settings["components"] = 40
     # Everyone sees the top level, so it is the best of several starts.
     trees = [
-        Hierarchical("binary-I-2", **settings, seed=seed, start_subsets=5 if top else 2).fit(
+        Hierarchical("binary-I-2", None, **settings, seed=seed, start_subsets=5 if top else 2).fit(
             corpus.take(seen)
         )
         for seed in range(4 if top else 1)

@@ -57,7 +57,7 @@ stairs staircase steps
 
 def stand_ins(broader: bool) -> dict[str, list[str]]:
     """For each word its synonyms and its kinds; with `broader`, also the words of which it is a kind."""
-    found = defaultdict(list)
+    found = defaultdict[str, list[str]](list)
     for line in _LINES.strip().splitlines():
         names, _, kinds = (part.split() for part in line.partition(":"))
         for name in names:

@@ -40,8 +40,8 @@ def demo(root: Path, params: Parameters) -> None:
         for name in (name for name in ("corpus", "context", "fit") if name in names):
             run_stage(name, study)
         _publish(root, [name for name in names if name[0].isdigit()])
-        for name in (name for name in names if name in COPIES):
-            run_stage(name, study)
+        for copy in filter(COPIES.__contains__, names):
+            run_stage(copy, study)
         stages += [stage for stage in repo.index.stages if stage.addressing == "sources"]
         for stage in stages:
             stage.save(run_cache=False)

@@ -32,7 +32,9 @@ def draw_graphical_model(
     for label, names in plates.items():
         inside = np.array([places[name] for name in names.split()])
         corner, size = inside.min(axis=0) - (0.45, 0.7), np.ptp(inside, axis=0) + (0.9, 1.1)
-        ax.add_patch(FancyBboxPatch(tuple(corner), *size, boxstyle="round,pad=0.03", fc="none", ec="0.5"))
+        ax.add_patch(
+            FancyBboxPatch(tuple(corner), size[0], size[1], boxstyle="round,pad=0.03", fc="none", ec="0.5")
+        )
         ax.text(
             corner[0] + size[0] / 2, corner[1] + 0.05, label, ha="center", va="bottom", size=8, color="0.3"
         )

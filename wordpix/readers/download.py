@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from wordpix.errors import InputError
-from wordpix.storage import scratch_folder
 
 PATIENCE = 10  # seconds for a server to answer
 _OPTIONS = (
@@ -36,6 +35,8 @@ class Repository:
 
 
 def download(repositories: Sequence[Repository], digest: str, target: Path) -> None:
+    from wordpix.storage import scratch_folder  # which loads numpy
+
     try:
         with scratch_folder(target.parent) as scratch:
             (draft := scratch / "files").mkdir()

@@ -52,7 +52,7 @@ class Cache:
 
     def shared(self, pattern: str) -> dict[str, Path]:
         """The entries that the stages' outputs hold."""
-        found = {}
+        found: dict[str, Path] = {}
         for listing in self._listings():
             with suppress(OSError, ValueError):
                 names = json.loads(listing.read_bytes())["files"]

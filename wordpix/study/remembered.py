@@ -70,7 +70,7 @@ def _run(
     function: Callable[..., object], job: tuple, registered: dict[str, type[Model]]
 ) -> tuple[list[list], list[str]]:
     REGISTERED.update(registered)
-    token = _asked.set(asked := set())
+    token = _asked.set(asked := set[str]())
     try:
         table = _as_table(function(*job))
     finally:

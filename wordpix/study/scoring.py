@@ -67,7 +67,7 @@ def score_words(fits: list[tuple[Model, Sample]]) -> pd.DataFrame:
             for i, level in enumerate(_WORD_LEVELS)
         ]
     grouped = pd.DataFrame(rows, columns=["word", "level", "precision", "recall"]).groupby(["word", "level"])
-    return grouped.mean().join(grouped.sem().fillna(0), rsuffix="_error").reset_index()
+    return grouped.mean().join(grouped.sem().fillna(0).add_suffix("_error")).reset_index()
 
 
 def absolute_levels(refusal: pd.DataFrame) -> pd.DataFrame:

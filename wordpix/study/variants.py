@@ -32,7 +32,7 @@ def build_model(
         shared["iterations"] = params.fit.iterations
     taken = {key: value for key, value in shared.items() if key in kind.settings_type.model_fields}
     try:
-        model = kind(name, **taken | own | dict(settings))
+        model = kind(name, None, **taken | own | dict(settings))
     except InputError as error:
         raise (InputError(f"variants.{label}: {error}") if own else error) from None
     if rule and rule not in model.region_rules + model.picture_rules:
