@@ -133,6 +133,7 @@ stages:
       - results/${item}/visualness_null.csv: *result
       - results/${item}/visualness_chosen.csv: *result
       - results/${item}/visualness_colours.csv: *result
+      - results/${item}/visualness_causes.csv: *result
       - results/${item}/pruning.csv: *result
 
   beyond:
@@ -166,6 +167,26 @@ stages:
       outs:
       - results/${item}/11_choices.ipynb: *result
       - results/${item}/choices.csv: *result
+
+  vocabulary:
+    foreach: ${run.visualness}
+    do:
+      cmd: python -m wordpix.pipeline 12_vocabulary ${item}
+      params: ['collections.${item}', protocol, models, fit.iterations, annotation]
+      deps: [data/sources/12_vocabulary, 'data/${item}/corpus']
+      outs:
+      - results/${item}/12_vocabulary.ipynb: *result
+      - results/${item}/vocabulary.csv: *result
+
+  proposals:
+    foreach: ${run.correspondence}
+    do:
+      cmd: python -m wordpix.pipeline 17_proposals ${item}
+      params: ['collections.${item}', protocol, models, fit.iterations, annotation]
+      deps: [data/sources/17_proposals, 'data/${item}/corpus']
+      outs:
+      - results/${item}/17_proposals.ipynb: *result
+      - results/${item}/proposals.csv: *result
 
   # Depends on every collection. To run it alone: dvc repro --single-item overview
   overview:

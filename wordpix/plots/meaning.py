@@ -1,10 +1,12 @@
 """The figures of notebooks 06 to 08."""
 
+from itertools import cycle
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from wordpix.plots.style import ACCENT, OTHER, colour
+from wordpix.plots.style import ACCENT, OTHER, as_text, colour
 
 
 def plot_proxy(heldout: pd.DataFrame, title: str) -> None:
@@ -46,6 +48,30 @@ def plot_ranking(ranking: pd.DataFrame, null: pd.Series, title: str, count: int 
         ax.axvspan(*null.quantile([0.025, 0.975]), color=OTHER, alpha=0.25, linewidth=0)
         ax.errorbar(words.entropy, words.word, xerr=words.high - words.entropy, fmt="o", color=ACCENT)
         ax.set(title=f"{kind} visual", xlabel="entropy of the chosen regions (bits)", ylim=(len(words), -1))
+
+
+def plot_causes(causes: pd.DataFrame, aside: list[str], title: str) -> None:
+    """Each word's z under each test, and how much of its relevance is on its colour."""
+    labels = {"z": "z (lower is more visual)", "on_colour": "share of the relevance on the word's colour"}
+    labels = {column: label for column, label in labels.items() if causes[column].notna().any()}
+    tests = list(causes.test.unique())
+    figure, axes = plt.subplots(
+        1, len(labels), figsize=(9, 1.5 + 0.3 * len(tests)), sharey=True, squeeze=False
+    )
+    figure.suptitle(f"{title}: a dot for each word")
+    others = causes[~causes.word.isin(aside)]
+    for ax, (column, label) in zip(axes[0], labels.items(), strict=True):
+        ax.scatter(others[column], others.test.map(tests.index), s=16, color=OTHER, label="the words judged")
+        means = others.groupby("test")[column].mean()
+        ax.scatter(means, means.index.map(tests.index), s=200, marker="|", color="black", label="their mean")
+        for word, marker, shade in zip(aside, cycle("Ds"), cycle(["#e69f00", ACCENT])):
+            if len(own := causes[causes.word == word]):
+                ax.scatter(
+                    own[column], own.test.map(tests.index), 30, shade, marker=marker, label=as_text(word)
+                )
+        ax.set(xlabel=label, yticks=range(len(tests)), yticklabels=tests, ylim=(len(tests) - 0.4, -0.6))
+        ax.grid(axis="y", alpha=0.3)
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
 
 
 def plot_ratings(rated: pd.DataFrame, title: str) -> None:

@@ -1,0 +1,13 @@
+"""The figure of notebook 17: what each option changes."""
+
+import pandas as pd
+
+from wordpix.plots.comparing import plot_comparison
+from wordpix.study.comparing import Comparison
+
+
+def plot_changes(changes: pd.DataFrame, against: str, title: str) -> None:
+    """`changes` has a model, option, measure, difference, low, high and verdict in each row."""
+    names = changes.model + ": " + changes.option if changes.model.nunique() > 1 else changes.option
+    table = changes.assign(method=names, measure=changes.measure.str.replace("_", " "))
+    plot_comparison(Comparison(f"'{against}'", "each option", title, pd.DataFrame(), table, []))
