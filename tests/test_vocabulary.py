@@ -59,6 +59,21 @@ def test_elimination_drops_the_worst_first_and_stops_before_a_loss():
     assert list(vocabulary.eliminate(lambda kept: -len(kept), ["a", "b"]))[-1][1] == -1
 
 
+def test_each_branch_takes_the_features_that_tell_its_own_words_apart():
+    # Colour tells red from pink, and texture grass from leaves. Either tells the pairs apart.
+    actual = np.eye(4)
+    both = np.kron(np.eye(2), np.full((2, 2), 0.5))
+    colour, texture = (
+        np.where(np.arange(4) // 2 == pair, 0.8 * actual + 0.2 * both, both) for pair in (0, 1)
+    )
+    candidates, groups = np.stack([both, colour, texture]), vocabulary.branches(both, bits=1)
+    best = vocabulary.best_for_branches(candidates, actual, groups)
+    assert groups.tolist() == [0, 0, 1, 1] and best.tolist() == [1, 2]
+    assert vocabulary.by_branches(candidates, groups, best) == pytest.approx(
+        0.8 * actual + 0.2 * both, abs=1e-5
+    )
+
+
 def test_auc_counts_ties_as_half_and_needs_both_kinds_of_picture():
     predicted = np.array([[0.9, 0.5, 0.1], [0.5, 0.5, 0.2], [0.5, 0.5, 0.3], [0.1, 0.5, 0.4]])
     actual = np.array([[1, 1, 0], [1, 0, 0], [0, 0, 0], [0, 0, 0]], bool)

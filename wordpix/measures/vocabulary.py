@@ -94,6 +94,29 @@ def eliminate(
         yield kept, best
 
 
+def branches(predicted: np.ndarray, bits: int) -> np.ndarray:
+    """`groups`: the first `bits` of each word's index, shared by words that are predicted in like places."""
+    tree = scipy.cluster.hierarchy.linkage(np.sqrt(normalized(predicted.T + 1e-12)), "ward")
+    return scipy.cluster.hierarchy.cut_tree(tree, min(2**bits, predicted.shape[1]))[:, 0]
+
+
+def best_for_branches(candidates: np.ndarray, actual: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """(groups,) which of (candidates, pictures, words) gives the true words most likelihood within each."""
+    within = np.log(_within(candidates, groups))
+    return ((within * actual).sum(axis=1) @ _members(groups)).argmax(axis=0)
+
+
+def by_branches(candidates: np.ndarray, groups: np.ndarray, best: np.ndarray) -> np.ndarray:
+    """(pictures, words): the first candidate says the branch, and that branch's `best` says the word."""
+    within = _within(candidates, groups)[best[groups], :, np.arange(len(groups))].T
+    return (candidates[0] @ _members(groups))[:, groups] * within
+
+
+def _within(predicted: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    predicted = predicted + 1e-6
+    return predicted / (predicted @ _members(groups))[..., groups]
+
+
 def word_auc(predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
     """(words,) the chance that a picture with the word gives it more than one without; NaN with no pair."""
     having = actual.sum(axis=0)
