@@ -181,3 +181,10 @@ def test_a_caption_file_takes_a_part_of_flickr8k(tmp_path, monkeypatch):
     assert captions_of(part) == {"2.jpg": ["A brown dog", "A wet dog"]}
     assert list(captions_of(Definition(reader="flickr8k"))) == ["1.jpg", "2.jpg"]
     assert captions_of(Definition(reader="scenes")) == {}
+
+
+def test_the_regions_not_chosen_have_their_own_entropy():
+    toy = Corpus.from_lists([[0, 1, 2], [0, 1, 2], [0, 1, 1], [0, 0, 1]], [["red"], ["red"], [], []])
+    selector = RegionSelector(toy, np.eye(3)[toy.blobs], iterations=30)
+    kite = selector.select(selector.pictures_of("red"))
+    assert (kite.entropy, selector.entropy_of_rest(kite)) == pytest.approx((0, 1), abs=1e-3)

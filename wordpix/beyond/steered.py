@@ -4,7 +4,7 @@ A word comes from the node of a blob that is chosen evenly. So the words are evi
 
     q_b(l) ∝ s_b(l) Π_w [p(w | l) + Σ_{b' ≠ b} m_b'(w)]^e_w,   where m_b(w) = Σ_l s_b(l) p(w | l)
 
-and s_b(l) is p(l | b, d). For a picture of one word, q is the exact posterior. The Gaussians count q, not s.
+and s_b(l) is p(l | b, d). For one word with e_w = 1, q is the exact posterior. The Gaussians count q, not s.
 """
 
 import numpy as np

@@ -88,6 +88,10 @@ class RegionSelector:
             distribution = normalized(relevance[-1] @ posteriors)
         return Selection(blobs, starts, np.array(relevance), float(entropy(distribution)))
 
+    def entropy_of_rest(self, selection: Selection) -> float:
+        """Of the same pictures' regions, each by its chance of not being the word's."""
+        return float(entropy(normalized((1 - selection.relevance[-1]) @ self._posteriors[selection.blobs])))
+
     def pictures_of(self, word: str) -> np.ndarray:
         return self.corpus.word_pictures[self.corpus.words == self.corpus.vocabulary.index(word)]
 
