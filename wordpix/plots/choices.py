@@ -31,6 +31,7 @@ def plot_choices(scores: pd.DataFrame, test_ratio: float, title: str) -> None:
             ax=ax,
         )
         ax.set(xlabel="", ylabel="")
+        ax.locator_params(axis="x", nbins=3)
         ax.set_title(f"{as_text(method)}\nreleased: {changes.value_0.mean():.3f}", size=9)
     for ax in axes.flat[len(methods) :]:
         ax.set_visible(False)
