@@ -12,7 +12,7 @@ collections:
   saiapr: {reader: saiapr}
   # Opt-in: these run once they are added to the lists under `run`.
   flickr8k: {reader: flickr8k, regions: {parts: 32, keep: 32}, max_samples: 3}
-  flickr8k-deep:  # a part of its pictures: docs/meaning.md
+  flickr8k-deep:  # a third of its pictures: docs/data.md
     {reader: flickr8k, path: flickr8k/part.token.txt, regions: {parts: 32, keep: 32, features: [deep]}, max_samples: 3}
   corel5k-deep: {reader: corel5k, regions: {features: [deep]}, max_samples: 3}
   siftflow-deep: {reader: siftflow, regions: {features: [deep], parts: 32, keep: 32}}
