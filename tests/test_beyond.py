@@ -126,7 +126,7 @@ def test_patches_are_pooled_by_the_area_that_they_share_with_a_region():
 def test_deep_features_say_what_to_install(monkeypatch):
     monkeypatch.setattr(deep, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"pip install '\.\[deep\]'"):
-        deep.describe_deep(np.zeros((4, 4, 3), np.uint8), np.zeros((4, 4), int), 8)
+        deep.require_deep()
 
 
 def test_the_namer_learns_the_same_however_its_corpus_is_cut(monkeypatch):

@@ -14,10 +14,11 @@ from wordpix.storage import read_arrays, write_arrays
 
 FORMAT = 1
 _PER_PICTURE = ("names", "groups", "parts", "samples", "picture_features", "picture_truth")
-_PER_BLOB = ("areas", "truth")
+_PER_BLOB = ("areas", "truth", "neighbours")
 _WORD_LISTS = ("vocabulary", "truth_vocabulary")
 _SHARES = ("areas", "truth", "picture_truth")
-_TABLES = ("picture_features", "truth", "picture_truth")  # the other optional fields have one value a row
+# The other optional fields have one value a row.
+_TABLES = ("picture_features", "truth", "picture_truth", "neighbours")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,6 +39,8 @@ class Corpus:
     truth: np.ndarray | None = None  # (blobs, truth words) share of the picture in the blob and the word
     picture_truth: np.ndarray | None = None  # (pictures, truth words) the same, dropped regions included
     truth_vocabulary: tuple[str, ...] = ()
+    neighbours: np.ndarray | None = None  # (blobs, any) those that it touches, by place in the picture, or -1
+    backbone: str = ""  # the network that gave deep features, as name@revision
 
     def __post_init__(self) -> None:
         ends = self.blob_offsets[-1], self.word_offsets[-1], len(self.word_offsets)
@@ -57,6 +60,11 @@ class Corpus:
             for name in names:
                 if (values := getattr(self, name)) is not None:
                     self._check_extra(name, np.asarray(values), length, unit)
+        if (near := self.neighbours) is not None and (
+            near.dtype.kind != "i"
+            or ((near < -1) | (near >= self.blob_counts[self.blob_pictures, None])).any()
+        ):
+            raise InputError("neighbours must be places among the same picture's blobs, from 0, or else -1")
 
     def _check_extra(self, name: str, values: np.ndarray, length: int, unit: str) -> None:
         if values.ndim != 1 + (name in _TABLES):
@@ -81,7 +89,7 @@ class Corpus:
         """
         if len(blobs) != len(words):
             raise InputError(f"blobs of {len(blobs)} pictures, but words of {len(words)}")
-        if unknown := extras.keys() - (known := {*_PER_PICTURE, *_PER_BLOB, "truth_vocabulary"}):
+        if unknown := extras.keys() - (known := {*_PER_PICTURE, *_PER_BLOB, "truth_vocabulary", "backbone"}):
             raise InputError(f"a corpus has no {min(unknown)}, only {', '.join(sorted(known))}")
         bags = [_array(picture, f"the blobs of picture {i}") for i, picture in enumerate(blobs)]
         word_sets = [sorted(set(_words(picture, f"picture {i}"))) for i, picture in enumerate(words)]
@@ -182,14 +190,15 @@ class Corpus:
 
     def save(self, path: str | Path) -> None:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        header = {name: values.pop(name) for name in _WORD_LISTS}
+        header = {name: values.pop(name) for name in (*_WORD_LISTS, "backbone")}
         write_arrays(path, "corpus", FORMAT, header, {k: v for k, v in values.items() if v is not None})
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         header, arrays = read_arrays(path, "corpus", FORMAT)
         try:
-            return cls(**_typed(arrays | {name: header[name] for name in _WORD_LISTS}))
+            stated = {name: header[name] for name in _WORD_LISTS} | {"backbone": header.get("backbone")}
+            return cls(**_typed(arrays | stated))
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         except (LookupError, TypeError):
@@ -197,11 +206,8 @@ class Corpus:
 
 
 def _typed(values: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: _word_list(value, name) if name in _WORD_LISTS else _array(value, name)
-        for name, value in values.items()
-        if value is not None
-    }
+    kinds: dict[str, Any] = dict.fromkeys(_WORD_LISTS, _word_list) | {"backbone": lambda text, _: str(text)}
+    return {name: kinds.get(name, _array)(value, name) for name, value in values.items() if value is not None}
 
 
 def _array(values: Any, name: str) -> np.ndarray:

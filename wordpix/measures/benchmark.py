@@ -1,6 +1,6 @@
 """The measures of the later literature, from counts a picture, so that pictures can be resampled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -41,6 +41,26 @@ def pixel_measures(totals: np.ndarray) -> dict[str, float]:
         "pixel_accuracy": float(right.sum() / actual.sum()),
         "class_accuracy": float(np.mean(right / actual)),
     }
+
+
+def overlap_counts(guesses: np.ndarray, corpus: Corpus) -> np.ndarray:
+    """(pictures, 3, truth words) labelled area that is rightly given the word, is given it, and has it.
+
+    A guess of -1 is no word. Area that no mask labels is not scored.
+    """
+    truth = region_truth(corpus)
+    named = np.equal.outer(corpus.vocabulary, corpus.truth_vocabulary)[guesses] & (guesses >= 0)[:, None]
+    areas = truth * named, truth.sum(axis=1, keepdims=True) * named, truth
+    right, guessed, kept = (np.add.reduceat(area, corpus.blob_offsets[:-1]) for area in areas)
+    return np.stack([right, guessed, kept if corpus.picture_truth is None else corpus.picture_truth], axis=1)
+
+
+def overlap_measures(totals: np.ndarray, words: Sequence[str] = ()) -> dict[str, float]:
+    """Intersection over union: its mean over the words that occur and, given their names, each one's."""
+    right, guessed, actual = totals[:, occurs := totals[2] > 0]
+    each = right / (guessed + actual - right)
+    names = [f"iou_{word}" for word, found in zip(words, occurs, strict=False) if found]
+    return {"mean_iou": float(each.mean())} | dict(zip(names, each.tolist(), strict=False))
 
 
 def with_intervals(

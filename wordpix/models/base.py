@@ -85,6 +85,9 @@ class Model(ABC):
         self.vocabulary_ = corpus.vocabulary
         self.features_ = _feature_count(corpus)
         self.prior_ = normalized(corpus.word_frequencies())
+        vars(self).pop("backbone_", None)
+        if corpus.backbone:
+            self.backbone_ = corpus.backbone
         steps = self._fit(corpus)
         yield from steps if isinstance(steps, Iterator) else [1]
 
@@ -104,6 +107,11 @@ class Model(ABC):
         if refusal:
             regions[regions.max(axis=1) < refusal] = 0
         return regions
+
+    def name_regions(self, corpus: Corpus, inference: str | None = None, refusal: float = 0.0) -> np.ndarray:
+        """(blobs,) each one's likeliest word, by its place in the vocabulary, or -1 for none of them."""
+        tables = (self.predict_regions(block, inference, refusal) for block in self.in_blocks(corpus))
+        return np.concatenate([np.where(table.any(axis=1), table.argmax(axis=1), -1) for table in tables])
 
     def in_blocks(self, corpus: Corpus) -> Iterator[Corpus]:
         """The corpus in order, in parts whose predictions take little memory."""
@@ -185,6 +193,8 @@ class Model(ABC):
                 f"{n} features" if n else "tokens" for n in (self.features_, _feature_count(corpus))
             )
             raise InputError(f"{self.name} was fitted to {fitted}, but these blobs have {given}")
+        if corpus.backbone and (backbone := getattr(self, "backbone_", corpus.backbone)) != corpus.backbone:
+            raise InputError(f"{self.name} was fitted to features of {backbone}, not of {corpus.backbone}")
         if rule is not None and rule not in rules:
             raise InputError(f"inference for {self.name} is one of {', '.join(rules)}, not {rule!r}")
         return rule or rules[0]

@@ -12,6 +12,7 @@ Colour = tuple[int, int, int]
 FILE_NAMES = ("words.txt", "labelmap.txt", "class_names.txt", "classes.txt", "labels.txt", "class_dict.csv")
 _VOC_WORDS = """background aeroplane bicycle bird boat bottle bus car cat chair cow diningtable dog horse
     motorbike person pottedplant sheep sofa train tvmonitor"""
+VOC_WORDS = tuple(_VOC_WORDS.split())
 _NO_WORD = re.compile(r"[\W_]*(back ?ground|bg|void|ignored?|unlabell?ed)[\W_]*")
 _MARKS = " \t,;:=|\"'()[]"
 _GAP = f"[{re.escape(_MARKS)}]"
@@ -60,7 +61,7 @@ def class_lists(masks: Path) -> list[Path]:
 def voc_classes() -> list[str]:
     """PASCAL VOC's list. Its palette deals the bits of a value out to red, green and blue, from the top."""
     lines = []
-    for value, word in [*enumerate(_VOC_WORDS.split()), (255, "void")]:
+    for value, word in [*enumerate(VOC_WORDS), (255, "void")]:
         colour = [sum((value >> (3 * i + c) & 1) << (7 - i) for i in range(3)) for c in range(3)]
         lines.append(f"{value} {word} {colour}")
     return lines

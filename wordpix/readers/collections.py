@@ -37,14 +37,14 @@ def read_collection(
     if not isinstance(corpus, Corpus):
         from wordpix.vision.extraction import extract
 
-        corpus = extract(corpus, settings, label, store=store)
+        corpus = extract(corpus, settings, label, store=store, views_store=store)
     if warning := words_warning(corpus):
         warnings.warn(warning, stacklevel=2)
     return corpus
 
 
 def collection_regions(
-    definition: Definition, settings: RegionSettings, names: Sequence[str]
+    definition: Definition, settings: RegionSettings, names: Sequence[str], store: Path | None = None
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """The pixels and label map of each named picture, computed now. Label i is the picture's blob i."""
     from wordpix.vision.album import Album
@@ -56,7 +56,7 @@ def collection_regions(
     pictures = {picture.name: picture for picture in album.pictures}
     if missing := [name for name in names if name not in pictures]:
         raise InputError(f"the collection has no picture called {missing[0]}")
-    return [picture_regions(pictures[name], settings) for name in names]
+    return [picture_regions(pictures[name], settings, store) for name in names]
 
 
 def open_collection(definition: Definition) -> Corpus | Album:
@@ -91,6 +91,10 @@ def _read(definition: Definition) -> Corpus | Album:
             from wordpix.readers.siftflow import read_siftflow
 
             return read_siftflow(path)
+        case "voc":
+            from wordpix.readers.voc import read_voc
+
+            return read_voc(path)
         case "saiapr":
             from wordpix.readers.saiapr import read_saiapr
 

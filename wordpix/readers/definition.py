@@ -9,7 +9,8 @@ from wordpix.schema import Settings
 
 WordKind = Literal["nouns", "adjectives"]
 
-PICTURE_READERS = ("scenes", "corel5k", "siftflow", "flickr8k", "folder", "coco")  # the others give blobs
+# The others give blobs.
+PICTURE_READERS = ("scenes", "corel5k", "siftflow", "voc", "flickr8k", "folder", "coco")
 _NEED_A_PATH = ("authors", "corpus", "folder", "coco")
 _READERS_OF_OPTION = {
     "path": (*_NEED_A_PATH, "flickr8k"),
@@ -28,6 +29,7 @@ class Definition(Settings):
         "corel16k",
         "corel5k",
         "siftflow",
+        "voc",
         "saiapr",
         "flickr8k",
         "authors",

@@ -69,6 +69,25 @@ SOURCES = {
         "4bf3a7ee847d92e0ed5d44b1ea1d40d2e8f7283567627701a8913fd0ced0f39d",
         606,
     ),
+    "voc": Source(
+        "The photographs come from Flickr and stay under its terms. Cite Everingham, Van Gool, Williams, "
+        "Winn and Zisserman, IJCV 88, 2010.",
+        (
+            Repository(
+                "https://github.com/osinoyan/instance_seg",
+                "9325cf760c342587c1a267d82bb9e9499ecee464",
+                ("dataset/*_images/*.jpg",),
+            ),
+            Repository(
+                "https://github.com/wwwwyw/LSKD",
+                "08a44055dcca5d98bc955df25e457a6cfe4715b9",
+                ("SegmentationClass/*.png", "splits/val.txt"),
+                "data/PascalVOC12",
+            ),
+        ),
+        "cb9e4f1f41d9b5ba44991095f73b6b4938e466f7e3f66980f4bff3a3878b4e5e",
+        171,
+    ),
     "saiapr": Source(
         "The base collection is free of charge and of copyright restrictions (imageclef.org/photodata); "
         "its regions are described as publicly available, with no licence. "

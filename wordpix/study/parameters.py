@@ -31,7 +31,7 @@ _WITHOUT_CHECKOUT = {
     "format": 1,
     "collections": {
         "scenes": {"reader": "scenes", "pictures": 1000, "max_samples": 2},
-        **{name: {"reader": name} for name in ("corel16k", "corel5k", "saiapr")},
+        **{name: {"reader": name} for name in ("corel16k", "corel5k", "saiapr", "voc")},
         "siftflow": {"reader": "siftflow", "models": {"start_variance": 3.0}},
         "flickr8k": {"reader": "flickr8k", "regions": {"parts": 32, "keep": 32}, "max_samples": 3},
     },

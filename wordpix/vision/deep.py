@@ -1,18 +1,16 @@
-"""DINOv2-small's patch vectors (Oquab et al., 2023), averaged over regions."""
+"""A pretrained network's patches: averaged over regions, or grouped into regions of their own."""
 
-from functools import cache
 from importlib.util import find_spec
-from typing import Any
 
 import numpy as np
-from PIL import Image
+import scipy
 
 from wordpix.errors import InputError
+from wordpix.vision.backbone import View
+from wordpix.vision.planes import Planes
+from wordpix.vision.superpixels import superpixels
 
-NETWORK = "facebook/dinov2-small"
-PATCH = 14  # pixels
-LONG_SIDE = 16  # patches
-_MEAN, _DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
+SUPERPIXELS = 1200
 
 
 def require_deep() -> None:
@@ -20,19 +18,45 @@ def require_deep() -> None:
         raise InputError("the deep features need torch and transformers: pip install '.[deep]'")
 
 
-def describe_deep(rgb: np.ndarray, labels: np.ndarray, keep: int) -> tuple[np.ndarray, np.ndarray]:
-    """(regions, 384) for the labels below `keep`, and (768,): the class token, then the mean patch."""
-    whole, patches = _run_network(rgb)
-    return pool(patches, labels, keep), np.concatenate([whole, patches.mean(axis=(0, 1))])
+def describe_deep(view: View, labels: np.ndarray, keep: int) -> tuple[np.ndarray, np.ndarray]:
+    """(regions, features) for the labels below `keep`; and the picture's own vector, then its mean patch."""
+    return pool(view.patches, labels, keep), np.concatenate([view.whole, view.patches.mean(axis=(0, 1))])
 
 
 def pool(patches: np.ndarray, labels: np.ndarray, keep: int) -> np.ndarray:
     """Each region's mean, over its pixels, of `patches` (rows, columns, features) stretched over `labels`."""
-    rows, columns, features = patches.shape
-    down, across = _overlaps(rows, labels.shape[0]), _overlaps(columns, labels.shape[1])
-    regions = range(min(keep, int(labels.max()) + 1))
-    shares = np.array([(down @ (labels == region) @ across.T).ravel() for region in regions])
-    return (shares / shares.sum(axis=1, keepdims=True)) @ patches.reshape(-1, features)
+    down, across = map(_overlaps, patches.shape[:2], labels.shape)
+    return _shares(labels, min(keep, int(labels.max()) + 1), down, across) @ patches.reshape(
+        -1, patches.shape[2]
+    )
+
+
+def group_patches(patches: np.ndarray, planes: Planes, parts: int) -> np.ndarray:
+    """(height, width) at most `parts` regions of like patches, by Ward's method, snapped to superpixels."""
+    vectors = patches.reshape(-1, patches.shape[2])
+    vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
+    groups = np.arange(len(vectors))
+    if len(vectors) > parts:
+        distances = np.sqrt((2 - 2 * vectors @ vectors.T).clip(0))[np.triu_indices(len(vectors), 1)]
+        tree = scipy.cluster.hierarchy.ward(distances)
+        groups = scipy.cluster.hierarchy.fcluster(tree, parts, "maxclust") - 1
+    pieces = superpixels(planes, SUPERPIXELS)
+    shares = _shares(pieces, pieces.max() + 1, *map(_nearness, patches.shape[:2], pieces.shape))
+    members = np.equal.outer(np.arange(groups.max() + 1), groups).astype(np.float32)
+    centres = members @ vectors
+    centres /= np.linalg.norm(centres, axis=1, keepdims=True).clip(1e-6)
+    return planes.enlarge((shares @ (vectors @ centres.T)).argmax(axis=1)[pieces])
+
+
+def _shares(labels: np.ndarray, regions: int, down: np.ndarray, across: np.ndarray) -> np.ndarray:
+    """(regions, patches) rows summing to 1, from each side's (patches, pixels) weights."""
+    rows, columns = np.nonzero((labels >= 0) & (labels < regions))
+    # A line for each region and row of pixels, so that one product sums across, and another down.
+    places = labels[rows, columns] * labels.shape[0] + rows, columns
+    size = regions * labels.shape[0], labels.shape[1]
+    lines = scipy.sparse.coo_array((np.ones(len(rows), np.float32), places), size) @ across.T
+    shares = (down @ lines.reshape(regions, labels.shape[0], -1)).reshape(regions, -1)
+    return shares / shares.sum(axis=1, keepdims=True)
 
 
 def _overlaps(patches: int, pixels: int) -> np.ndarray:
@@ -41,32 +65,7 @@ def _overlaps(patches: int, pixels: int) -> np.ndarray:
     return np.diff(np.clip(edges - np.arange(pixels, dtype=np.float32), 0, 1), axis=0)
 
 
-def _run_network(rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The class token (384,) and the patches (rows, columns, 384)."""
-    network = _network()
-    import torch
-
-    rows, columns = (-(-LONG_SIDE * side // max(rgb.shape[:2])) for side in rgb.shape[:2])
-    resized = Image.fromarray(rgb).resize((columns * PATCH, rows * PATCH), Image.Resampling.BICUBIC)
-    pixels = torch.from_numpy((np.asarray(resized, np.float32) / 255 - _MEAN) / _DEVIATION)
-    with torch.inference_mode():
-        output = network(pixels.permute(2, 0, 1)[None].to(network.device, network.dtype))
-    tokens = output.last_hidden_state[0].float().cpu().numpy()
-    return tokens[0], tokens[1:].reshape(rows, columns, -1)
-
-
-@cache
-def _network() -> Any:
-    require_deep()
-    import torch
-    import transformers
-
-    transformers.logging.disable_progress_bar()
-    gpu = torch.cuda.is_available()
-    # bfloat16 is quicker where the processor has it, and far slower where it is emulated.
-    halved = not gpu and torch.cpu.get_capabilities().get("avx512_bf16", False)
-    try:
-        network = transformers.AutoModel.from_pretrained(NETWORK, attn_implementation="eager")
-    except OSError as error:
-        raise InputError(f"cannot load {NETWORK}, which is downloaded on first use: {error}") from None
-    return network.to("cuda" if gpu else "cpu", torch.bfloat16 if halved else torch.float32).eval()
+def _nearness(patches: int, pixels: int) -> np.ndarray:
+    """(patches, pixels) the weights of linear interpolation between the patches' centres."""
+    places = np.clip((np.arange(pixels) + 0.5) * patches / pixels - 0.5, 0, patches - 1)
+    return np.maximum(1 - np.abs(np.arange(patches)[:, None] - places), 0).astype(np.float32)

@@ -1,7 +1,8 @@
 """An album of pictures becomes a corpus of blobs."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,11 @@ from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.jobs import run_jobs
 from wordpix.vision.album import Album, Picture
+from wordpix.vision.backbone import View, remembered_views, views
 from wordpix.vision.copies import thumbnail
-from wordpix.vision.deep import describe_deep, require_deep
+from wordpix.vision.deep import describe_deep, group_patches, require_deep
 from wordpix.vision.features import FEATURE_NAMES, describe_planes, kept_regions
+from wordpix.vision.neighbours import neighbours_of
 from wordpix.vision.own import Functions, feature_rows, import_functions, numbered_by_size
 from wordpix.vision.planes import Planes, make_planes
 from wordpix.vision.regions import segment_planes
@@ -21,10 +24,12 @@ from wordpix.vision.settings import RegionSettings
 from wordpix.vision.store import Arrays, PictureStore, read_entry, write_entry
 
 CHUNK = 32  # the most pictures a job
+BATCH = 8  # pictures that are open together, for the backbone
 MUCH_DROPPED = 0.25  # of a picture's area
 _EXTRAS: dict[str, Callable[[list[np.ndarray]], np.ndarray]] = {
     "areas": np.concatenate,
     "truth": np.concatenate,
+    "neighbours": np.concatenate,
     "picture_truth": np.stack,
     "picture_features": np.stack,
 }
@@ -36,20 +41,23 @@ def extract(
     label: str | None = None,
     on_error: Callable[[Picture, str], None] | None = None,
     store: Path | None = None,
+    views_store: Path | None = None,
 ) -> Corpus:
     """With `on_error`, an unreadable picture is reported to it and left out. Otherwise it is an error.
 
     With `store`, each finished picture that has a stamp is kept under that folder, and not computed again.
+    With `views_store`, so are the backbone's patches, which take a third of a megabyte a picture.
     """
     functions, words = import_functions(settings), len(album.mask_words)
     stored = PictureStore(store, settings, words) if store else None
     files = [stored.file(picture) if stored else None for picture in album.pictures]
     entries = [{k: v for k, v in read_entry(file).items() if k != "runs"} for file in files]
     new = [(picture, file) for picture, file, e in zip(album.pictures, files, entries, strict=True) if not e]
-    if new and "deep" in settings.features:
+    if new and settings.deep:
         require_deep()
     size = min(CHUNK, max(8, len(new) // (4 * cpu_count())))  # a few large photographs still use every core
-    jobs = [(new[i : i + size], settings, functions, words, bool(on_error)) for i in range(0, len(new), size)]
+    shared = settings, functions, words, bool(on_error), views_store and views_store.absolute()
+    jobs = [(new[i : i + size], *shared) for i in range(0, len(new), size)]
     results = (result for chunk in (run_jobs(_extract_chunk, jobs, label) if new else []) for result in chunk)
     pictures, found = [], []
     for picture, entry in zip(album.pictures, entries, strict=True):
@@ -63,21 +71,26 @@ def extract(
         raise InputError("no picture could be read")
     if settings.segment or pictures[0].load_regions:
         _warn_if_much_is_dropped(found, settings)
-    return _as_corpus(pictures, found, album.mask_words)
+    return _as_corpus(pictures, found, album.mask_words, settings.backbone if settings.deep else "")
 
 
-def picture_regions(picture: Picture, settings: RegionSettings) -> tuple[np.ndarray, np.ndarray]:
+def picture_regions(
+    picture: Picture, settings: RegionSettings, views_store: Path | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """The pixels, and the label map in which label i is blob i, up to `settings.keep`; -1 is in no region.
 
     Both are computed now, by the code that `extract` runs.
     """
     rgb = picture.load()
-    return rgb, _regions(rgb, make_planes(rgb), picture.load_regions, settings, import_functions(settings))
+    view = _view_of(rgb, settings, views_store) if settings.cut == "patches" else None
+    return rgb, _regions(
+        rgb, make_planes(rgb), view, picture.load_regions, settings, import_functions(settings)
+    )
 
 
 def region_labels(rgb: np.ndarray, settings: RegionSettings) -> np.ndarray:
     """The label map of `picture_regions`, for bare pixels."""
-    return _regions(rgb, make_planes(rgb), None, settings, import_functions(settings))
+    return picture_regions(Picture("", (), lambda: rgb), settings)[1]
 
 
 def describe_picture(
@@ -86,6 +99,7 @@ def describe_picture(
     settings: RegionSettings,
     planes: Planes | None = None,
     functions: Functions | None = None,
+    view: View | None = None,
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """The blobs: our groups, the user's features, then deep ones; with those, the whole picture's vector."""
     columns, whole, keep = [], None, kept_regions(labels, settings.keep)
@@ -96,8 +110,8 @@ def describe_picture(
         columns.append(
             feature_rows(functions[name](rgb.copy(), labels.copy()), labels.max() + 1, name)[:keep]
         )
-    if "deep" in settings.features:
-        blobs, whole = describe_deep(rgb, labels, keep)
+    if view := view or _view_of(rgb, settings):
+        blobs, whole = describe_deep(view, labels, keep)
         columns.append(blobs)
     return np.hstack(columns, dtype=np.float32), whole
 
@@ -115,30 +129,61 @@ def _extract_chunk(
     functions: Functions,
     words: int,
     go_on: bool,
+    views_store: Path | None,
 ) -> list[Arrays | str]:
-    results: list[Arrays | str] = []
-    for picture, file in pictures:
+    results: dict[int, Arrays | str] = {}
+
+    @contextmanager
+    def reported(position: int) -> Iterator[None]:
         try:
-            arrays, labels = _extract_picture(picture, settings, functions, words)
+            yield
         except InputError as error:
             if not go_on:
                 raise
-            results.append(str(error))
-            continue
-        if file:
-            write_entry(file, arrays, labels)
-        results.append(arrays)
-    return results
+            results[position] = str(error)
+
+    size = BATCH if settings.deep else 1
+    for start in range(0, len(pictures), size):
+        loaded = {}
+        for i, (picture, _) in enumerate(pictures[start : start + size], start):
+            with reported(i):
+                loaded[i] = picture.load()
+        for i, view in zip(loaded, _views([*loaded.values()], settings, views_store), strict=True):
+            picture, file = pictures[i]
+            with reported(i):
+                arrays, labels = _extract_picture(picture, loaded[i], view, settings, functions, words)
+                results[i] = arrays
+                if file:
+                    write_entry(file, arrays, labels)
+    return [results[i] for i in range(len(pictures))]
+
+
+def _views(pictures: list[np.ndarray], settings: RegionSettings, store: Path | None) -> Sequence[View | None]:
+    if not settings.deep:
+        return [None] * len(pictures)
+    if store:
+        return remembered_views(pictures, settings.backbone, settings.deep_side, store)
+    return views(pictures, settings.backbone, settings.deep_side)
+
+
+def _view_of(rgb: np.ndarray, settings: RegionSettings, store: Path | None = None) -> View | None:
+    if settings.deep:
+        require_deep()
+    return _views([rgb], settings, store)[0]
 
 
 def _extract_picture(
-    picture: Picture, settings: RegionSettings, functions: Functions, words: int
+    picture: Picture,
+    rgb: np.ndarray,
+    view: View | None,
+    settings: RegionSettings,
+    functions: Functions,
+    words: int,
 ) -> tuple[Arrays, np.ndarray]:
-    rgb = picture.load()
     try:
         planes = make_planes(rgb)
-        labels = _regions(rgb, planes, picture.load_regions, settings, functions)
-        blobs, whole = describe_picture(rgb, labels, settings, planes, functions)
+        labels = _regions(rgb, planes, view, picture.load_regions, settings, functions)
+        blobs, whole = describe_picture(rgb, labels, settings, planes, functions, view)
     except InputError as error:
         raise InputError(f"{picture.name}: {error}") from None
     except Exception as error:
@@ -155,12 +200,13 @@ def _extract_picture(
         truth = overlaps(covering, _mask(picture, labels.shape, words), words)
         arrays |= {"truth": truth[:kept], "picture_truth": truth.sum(axis=0)}
     arrays = {name: values.astype(np.float32) for name, values in arrays.items()}
-    return arrays | {"thumbnail": thumbnail(rgb)}, labels
+    return arrays | {"neighbours": neighbours_of(labels, kept), "thumbnail": thumbnail(rgb)}, labels
 
 
 def _regions(
     rgb: np.ndarray,
     planes: Planes,
+    view: View | None,
     given: Callable[[], np.ndarray] | None,
     settings: RegionSettings,
     functions: Functions,
@@ -169,6 +215,8 @@ def _regions(
         return numbered_by_size(given(), rgb.shape[:2], "its label image")
     if settings.segment:
         return numbered_by_size(functions[settings.segment](rgb.copy()), rgb.shape[:2], settings.segment)
+    if view and settings.cut == "patches":
+        return numbered_by_size(group_patches(view.patches, planes, settings.parts), rgb.shape[:2], "patches")
     return segment_planes(planes, settings.parts)
 
 
@@ -190,7 +238,9 @@ def _warn_if_much_is_dropped(found: list[Arrays], settings: RegionSettings) -> N
         )
 
 
-def _as_corpus(pictures: list[Picture], found: list[Arrays], mask_words: tuple[str, ...]) -> Corpus:
+def _as_corpus(
+    pictures: list[Picture], found: list[Arrays], mask_words: tuple[str, ...], backbone: str
+) -> Corpus:
     widths = {arrays["blobs"].shape[1]: p.name for p, arrays in zip(pictures, found, strict=True)}
     if len(widths) > 1:
         examples = " and ".join(f"{width} for {name}" for width, name in list(widths.items())[:2])
@@ -203,5 +253,6 @@ def _as_corpus(pictures: list[Picture], found: list[Arrays], mask_words: tuple[s
         groups=groups if any(groups) else None,
         parts=parts if any(parts) else None,
         truth_vocabulary=mask_words,
+        backbone=backbone,
         **{name: join([a[name] for a in found]) for name, join in _EXTRAS.items() if name in found[0]},
     )
