@@ -15,11 +15,15 @@ collections:
   flickr8k-deep:  # a third of its pictures: docs/data.md
     {reader: flickr8k, path: flickr8k/part.token.txt, regions: {parts: 32, keep: 32, features: [deep]}, max_samples: 3}
   corel5k-deep: {reader: corel5k, regions: {features: [deep]}, max_samples: 3}
-  siftflow-deep: {reader: siftflow, regions: {features: [deep], parts: 32, keep: 32}}
+  siftflow-deep:
+    reader: siftflow
+    regions:
+      {features: [deep], cut: patches, parts: 64, keep: 64, backbone: facebook/dinov2-with-registers-small, deep_side: 280}
   voc: {reader: voc, models: {nodes: 125, levels: 7, tokens: 125, clusters: 12}}
   voc-deep:
     reader: voc
-    regions: {features: [deep], parts: 32, keep: 32, backbone: facebook/dinov2-with-registers-small, deep_side: 336}
+    regions:
+      {features: [deep], cut: patches, parts: 64, keep: 64, backbone: facebook/dinov2-with-registers-small, deep_side: 336}
     models: {nodes: 125, levels: 7, tokens: 125, clusters: 12}
 
 # Models under names of your own, for any list below: docs/extending.md. For example:

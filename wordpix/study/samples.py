@@ -86,10 +86,32 @@ def draw_samples(
 
 def standard_split(corpus: Corpus, otherwise: Sample) -> tuple[Corpus, Corpus]:
     """The publisher's training and test pictures, with every training word; or else those of a sample."""
-    if corpus.samples is not None or corpus.parts is None or not {"train", "heldout"} <= set(corpus.parts):
-        return otherwise.train, otherwise.heldout
-    corpus = corpus.with_vocabulary(corpus.take(corpus.parts == "train").common_words(1))
-    return corpus.take(corpus.parts == "train"), corpus.take(corpus.parts == "heldout")
+    return benchmark_folds(corpus)[0] if has_standard_split(corpus) else (otherwise.train, otherwise.heldout)
+
+
+def benchmark_folds(corpus: Corpus) -> list[tuple[Corpus, Corpus]]:
+    """Training and test pictures: the publisher's or, without those, four folds that leave `set_aside` out."""
+    if has_standard_split(corpus):
+        splits = [(corpus.parts == "train", corpus.parts == "heldout")]
+    else:
+        fifths = _fifths(corpus)
+        splits = [((fifths > 0) & (fifths != fold), fifths == fold) for fold in range(1, 5)]
+    known = (corpus.with_vocabulary(corpus.take(train).common_words(1)) for train, _ in splits)
+    return [(whole.take(train), whole.take(test)) for whole, (train, test) in zip(known, splits, strict=True)]
+
+
+def set_aside(corpus: Corpus) -> tuple[Corpus, Corpus]:
+    """Pictures to fit, and a seeded fifth on which to choose constants, which no benchmark fold scores."""
+    corpus = benchmark_folds(corpus)[0][0] if has_standard_split(corpus) else corpus
+    return corpus.take(_fifths(corpus) > 0), corpus.take(_fifths(corpus) == 0)
+
+
+def has_standard_split(corpus: Corpus) -> bool:
+    return corpus.samples is None and corpus.parts is not None and {"train", "heldout"} <= set(corpus.parts)
+
+
+def _fifths(corpus: Corpus) -> np.ndarray:
+    return np.random.default_rng(0).permutation(len(corpus)) % 5
 
 
 def split_validation(train: Corpus, share: float) -> tuple[Corpus, Corpus]:

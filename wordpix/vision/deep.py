@@ -7,10 +7,11 @@ import scipy
 
 from wordpix.errors import InputError
 from wordpix.vision.backbone import View
-from wordpix.vision.planes import Planes
+from wordpix.vision.planes import LAB, Planes, moments
 from wordpix.vision.superpixels import superpixels
 
-SUPERPIXELS = 1200
+SUPERPIXELS = 400
+COLOUR_SCALE = 50.0  # the difference in Lab that counts as much as 60 degrees between patches
 
 
 def require_deep() -> None:
@@ -32,20 +33,22 @@ def pool(patches: np.ndarray, labels: np.ndarray, keep: int) -> np.ndarray:
 
 
 def group_patches(patches: np.ndarray, planes: Planes, parts: int) -> np.ndarray:
-    """(height, width) at most `parts` regions of like patches, by Ward's method, snapped to superpixels."""
-    vectors = patches.reshape(-1, patches.shape[2])
-    vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
-    groups = np.arange(len(vectors))
-    if len(vectors) > parts:
-        distances = np.sqrt((2 - 2 * vectors @ vectors.T).clip(0))[np.triu_indices(len(vectors), 1)]
-        tree = scipy.cluster.hierarchy.ward(distances)
-        groups = scipy.cluster.hierarchy.fcluster(tree, parts, "maxclust") - 1
-    pieces = superpixels(planes, SUPERPIXELS)
-    shares = _shares(pieces, pieces.max() + 1, *map(_nearness, patches.shape[:2], pieces.shape))
-    members = np.equal.outer(np.arange(groups.max() + 1), groups).astype(np.float32)
-    centres = members @ vectors
-    centres /= np.linalg.norm(centres, axis=1, keepdims=True).clip(1e-6)
-    return planes.enlarge((shares @ (vectors @ centres.T)).argmax(axis=1)[pieces])
+    """(height, width) at most `parts` regions: superpixels, joined by Ward's method on patches and colour."""
+    pieces = superpixels(planes, max(SUPERPIXELS, 4 * parts))
+    if (count := pieces.max() + 1) <= parts:
+        return planes.enlarge(pieces)
+    shares = _shares(pieces, count, *map(_nearness, patches.shape[:2], pieces.shape))
+    seen = _directions(shares @ _directions(patches.reshape(-1, patches.shape[2])))
+    colours, _ = moments(planes.values[LAB], *map(np.arange, pieces.shape), pieces, count)
+    vectors = np.hstack([seen, colours / COLOUR_SCALE], dtype=np.float32)
+    lengths = np.square(vectors).sum(axis=1)
+    squares = (lengths[:, None] + lengths - 2 * vectors @ vectors.T)[np.triu_indices(count, 1)]
+    tree = scipy.cluster.hierarchy.ward(np.sqrt(squares.clip(0)))
+    return planes.enlarge(scipy.cluster.hierarchy.fcluster(tree, parts, "maxclust")[pieces] - 1)
+
+
+def _directions(rows: np.ndarray) -> np.ndarray:
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-6)
 
 
 def _shares(labels: np.ndarray, regions: int, down: np.ndarray, across: np.ndarray) -> np.ndarray:
