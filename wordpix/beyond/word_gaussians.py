@@ -4,6 +4,8 @@ Each blob picks one of its picture's words evenly, and is drawn from that word's
 paper's "practical difficulties" are met by shrinking every Gaussian towards that of all blobs.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import scipy
 from pydantic import Field
@@ -12,8 +14,15 @@ from wordpix.beyond.points import PointModel, word_pairs
 from wordpix.corpus import Corpus
 from wordpix.models.em import EMModel, EMSettings
 
-# The points; each pair's blob; each word's pairs; each pair's prior.
-Pairs = tuple[np.ndarray, np.ndarray, list[np.ndarray], np.ndarray]
+
+class Pairs(NamedTuple):
+    """Every blob with every word of its picture."""
+
+    corpus: Corpus
+    points: np.ndarray
+    blobs: np.ndarray  # of each pair
+    pairs_of: list[np.ndarray]  # each word
+    priors: np.ndarray  # of each pair
 
 
 class WordGaussiansSettings(EMSettings):
@@ -35,12 +44,12 @@ class WordGaussians(EMModel[Pairs, tuple[Pairs, np.ndarray]], PointModel):
         pairs_of = np.split(
             np.argsort(words, kind="stable"), np.bincount(words, minlength=len(self.prior_)).cumsum()[:-1]
         )
-        data = points, blobs, pairs_of, 1 / np.bincount(blobs)[blobs]
-        self._maximize((data, data[-1]))
+        data = Pairs(corpus, points, blobs, pairs_of, 1 / np.bincount(blobs)[blobs])
+        self._maximize((data, data.priors))
         return data
 
     def _expect(self, data: Pairs) -> tuple[float, tuple[Pairs, np.ndarray]]:
-        points, blobs, pairs_of, priors = data
+        _, points, blobs, pairs_of, priors = data
         logs, totals = np.log(priors), np.full(len(points), -np.inf)
         for word, pairs in enumerate(pairs_of):
             logs[pairs] += self._log_density(points[blobs[pairs]], word)
@@ -48,7 +57,7 @@ class WordGaussians(EMModel[Pairs, tuple[Pairs, np.ndarray]], PointModel):
         return totals[np.isfinite(totals)].sum(), (data, np.exp(logs - totals[blobs]))
 
     def _maximize(self, statistics: tuple[Pairs, np.ndarray]) -> None:
-        (points, blobs, pairs_of, _), shares = statistics
+        (_, points, blobs, pairs_of, _), shares = statistics
         extra, means, covariances = self.settings.shrinkage, [], []
         overall, floor = points.T @ points / len(points), self.settings.floor * np.eye(points.shape[1])
         for pairs in pairs_of:
