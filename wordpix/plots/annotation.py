@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from wordpix.plots.style import as_text, colour
-from wordpix.study.papers import paper_table
+from wordpix.study.papers import is_later, paper_table
 
 SPLIT_NAMES = {"train": "training pictures", "heldout": "held-out pictures", "novel": "novel pictures"}
 ITERATION_AXES = "EM iterations", "KL gain over the prior (bits)"
@@ -25,12 +25,12 @@ def plot_gains(scores: dict[str, pd.DataFrame], methods: Sequence[str] | None = 
     theirs = paper_table(1).query("split == 'heldout'").set_index("method").value.reindex(methods)
     size = 3.2 + 2.4 * max(len(tables), 2), 1.5 + 0.2 * len(methods)
     figure, axes = plt.subplots(1, len(tables), figsize=size, sharex=True, sharey=True, squeeze=False)
-    rows = np.arange(len(methods))
+    rows, labels = np.arange(len(methods)), [method + " (later)" * is_later(method) for method in methods]
     for ax, (title, table) in zip(axes[0], tables.items(), strict=True):
         ours = table.groupby("method").value.agg(["mean", "sem"]).reindex(methods)
         ax.barh(rows, ours["mean"], xerr=ours["sem"].fillna(0), color=[colour(method) for method in methods])
         (marks,) = ax.plot(theirs, rows, "D", markersize=4, color="black", markerfacecolor="white")
-        ax.set(title=title, yticks=rows, yticklabels=methods, ylim=(len(methods) - 0.4, -0.6))
+        ax.set(title=title, yticks=rows, yticklabels=labels, ylim=(len(methods) - 0.4, -0.6))
     figure.supxlabel(
         "held-out PR: gain over the prior in the share of keywords found, ± standard error", size=10
     )

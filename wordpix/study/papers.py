@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wordpix.models.registry import MODEL_NAMES, model_class
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -13,6 +15,11 @@ def paper_table(number: int) -> "pd.DataFrame":
     """Table 1, 2, 3 or 4 of Barnard et al. (2003)."""
     tables = _read("jmlr_tables.csv")
     return tables[tables.table == number].drop(columns="table").reset_index(drop=True)
+
+
+def is_later(method: str) -> bool:
+    """Whether it is a built-in model that the papers did not try, and so no evidence on their claims."""
+    return method in MODEL_NAMES and model_class(method).__module__.startswith("wordpix.beyond.")
 
 
 def published_corel5k() -> "pd.DataFrame":
