@@ -88,6 +88,9 @@ fit:
   - discrete-translation
   - MoM-LDA
   - linear-I-2  # a control: it cannot learn
+  - Corr-LDA  # this and the next two are not the paper's: docs/successors.md
+  - word-gaussians
+  - spatial-context
 
 annotation:
   ns_level: null  # null: where the prior's NS peaks
@@ -125,7 +128,8 @@ visualness:
 beyond:
   validation_share: 0.2  # of the training pictures; settings are chosen on it
   benchmark:
-    models: [discrete-translation, linear-D-0, word-gaussians, CRM, kernel-annotator, region-namer]
+    models:
+      [discrete-translation, linear-D-0, Corr-LDA, word-gaussians, spatial-context, CRM, kernel-annotator, region-namer]
     draws: 1000  # of the bootstrap
   questions:
     samples: 3  # the first of the protocol's

@@ -20,6 +20,8 @@ _CLASSES = {
     "MoM-LDA": "wordpix.models.mom_lda.MomLda",
     **dict.fromkeys(_HIERARCHICAL, "wordpix.models.hierarchical.Hierarchical"),
     "word-gaussians": "wordpix.beyond.word_gaussians.WordGaussians",
+    "Corr-LDA": "wordpix.beyond.corr_lda.CorrLda",
+    "spatial-context": "wordpix.beyond.spatial_context.SpatialContext",
     "CRM": "wordpix.beyond.relevance.RelevanceModel",
     "kernel-annotator": "wordpix.beyond.annotator.KernelAnnotator",
     "region-namer": "wordpix.beyond.namer.RegionNamer",

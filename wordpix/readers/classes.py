@@ -10,6 +10,7 @@ from wordpix.readers.keyword_cells import clean_keywords
 
 Colour = tuple[int, int, int]
 FILE_NAMES = ("words.txt", "labelmap.txt", "class_names.txt", "classes.txt", "labels.txt", "class_dict.csv")
+VERBATIM = "# Below: the words of the values 1, 2, 3 and so on, exactly as written"
 _VOC_WORDS = """background aeroplane bicycle bird boat bottle bus car cat chair cow diningtable dog horse
     motorbike person pottedplant sheep sofa train tvmonitor"""
 VOC_WORDS = tuple(_VOC_WORDS.split())
@@ -69,6 +70,11 @@ def voc_classes() -> list[str]:
 
 def parse_classes(texts: Sequence[str], source: str, void: Sequence[int] = ()) -> Classes:
     """A line is a word; or in every line there is a value or a colour, or both, beside the word."""
+    if VERBATIM in texts[:1]:
+        listed = ["", *(" ".join(clean_keywords([text])) for text in texts[1:])]
+        numbers = {word: i for i, word in enumerate(dict.fromkeys(listed))}
+        values = {value: numbers[word] for value, word in enumerate(listed) if word}
+        return Classes(tuple(numbers)[1:], values | dict.fromkeys(void, 0), {}, False, Path(source).name)
     lines = [_parse(number, text) for number, text in enumerate(texts, 1) if not text.startswith("# ")]
     while lines and not lines[-1].word:
         lines.pop()

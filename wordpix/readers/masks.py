@@ -20,6 +20,7 @@ from wordpix.vision.album import Album, Picture, stamp_of
 from wordpix.vision.pictures import open_picture, orientation
 
 SUFFIXES = (".png", ".npy", ".tif", ".tiff", ".bmp", ".gif")  # in order of preference
+MARK = "wordpix upright mask"  # a PNG text key, in the masks that `wordpix annotate` writes
 # Unlabelled, unless the class list has another word for them.
 _VOID_VALUES = (0, -1, 255, 65535)
 _VOID_COLOURS = ((0, 0, 0), (224, 224, 192))  # the second is PASCAL VOC's
@@ -83,11 +84,7 @@ def laid_over(mask: np.ndarray, picture_path: Path, source: str | Path, upright:
     One that is not known to be `upright` is taken to follow the picture's stored pixels,
     unless its shape shows that it was drawn on the upright picture.
     """
-    with open_picture(picture_path) as picture:
-        # The HEIF and TIFF decoders turn the picture themselves.
-        turn = picture.info.get("original_orientation") or orientation(picture)
-        sideways = turn >= 5 and picture.format not in ("HEIF", "TIFF")
-        shape = picture.size if sideways else picture.size[::-1]
+    turn, shape = turn_and_shape(picture_path)
     turn = 1 if upright else turn
     turned = mask.swapaxes(0, 1) if turn >= 5 else mask
     turned = turned[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
@@ -97,6 +94,15 @@ def laid_over(mask: np.ndarray, picture_path: Path, source: str | Path, upright:
     raise InputError(
         f"{source} is {mask.shape[1]} x {mask.shape[0]} pixels, but its picture is {shape[1]} x {shape[0]}"
     )
+
+
+def turn_and_shape(picture_path: Path) -> tuple[int, tuple[int, int]]:
+    """The picture's orientation, from 1 to 8, and its height and width when upright."""
+    with open_picture(picture_path) as picture:
+        # The HEIF and TIFF decoders turn the picture themselves.
+        turn = picture.info.get("original_orientation") or orientation(picture)
+        sideways = turn >= 5 and picture.format not in ("HEIF", "TIFF")
+        return turn, picture.size if sideways else picture.size[::-1]
 
 
 def _files_of(album: Album, folder: Path, kind: str) -> list[Path | None]:
@@ -132,7 +138,7 @@ def _read_pixels(file: Path, picture: Path | None, by_colour: bool = False) -> n
             raise InputError(f"{file} is damaged, or is not an array that numpy.save wrote") from None
     else:
         with open_picture(file) as image:
-            upright, image = orientation(image) != 1, ImageOps.exif_transpose(image)
+            upright, image = orientation(image) != 1 or MARK in image.info, ImageOps.exif_transpose(image)
             if len(image.getbands()) > 1 or (by_colour and image.mode == "P"):
                 pixels = np.asarray(image.convert("RGBA"))
                 pixels = pixels[..., :3] * (pixels[..., 3:] > 0)

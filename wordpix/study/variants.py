@@ -11,7 +11,14 @@ from wordpix.study.keys import key_of
 from wordpix.study.methods import split_method
 from wordpix.study.parameters import Parameters
 
-_RUN_TO_CONVERGENCE = ("MoM-LDA", "word-gaussians", "CRM", "kernel-annotator", "region-namer")
+_RUN_TO_CONVERGENCE = (
+    "MoM-LDA",
+    "word-gaussians",
+    "spatial-context",
+    "CRM",
+    "kernel-annotator",
+    "region-namer",
+)
 _KERNEL_MODELS = ("kernel-annotator", "region-namer")
 
 
