@@ -37,8 +37,7 @@ class Annotator:
 
     def name_regions(self, corpus: Corpus, threshold: float = 0.0) -> dict[str, list[str]]:
         """By picture name, the best word for each region, largest region first; "" where it refuses."""
-        predicted = self.model.predict_regions(corpus, refusal=threshold)
-        best = np.where(predicted.any(axis=1), np.array(self.model.vocabulary_)[predicted.argmax(axis=1)], "")
+        best = np.array([*self.model.vocabulary_, ""])[self.model.name_regions(corpus, refusal=threshold)]
         pictures = np.split(best, corpus.blob_offsets[1:-1])
         return {name: words.tolist() for name, words in zip(names_of(corpus), pictures, strict=True)}
 

@@ -17,6 +17,7 @@ from PIL import Image
 from scipy.sparse import csr_array, vstack
 
 from wordpix.archive.annotator import Annotator, names_of
+from wordpix.archive.areas import joined_areas
 from wordpix.archive.cache import FeatureCache
 from wordpix.archive.query import PLAIN, STOP_WORDS, SUGGESTED
 from wordpix.archive.search import FLOOR, LEFT_OUT, STEPS, Index
@@ -33,6 +34,7 @@ SEARCHED = 500  # no longer limits the page's search; kept because it was releas
 SHELF = 100  # pictures to a subfolder, a data file and a job
 THUMBNAIL, LARGE, OUTLINES = 400, 1200, 160  # longest sides, in pixels
 _SOURCE = Path(__file__).with_name("page")
+Named = tuple[np.ndarray, np.ndarray]  # the word and the chance of each of a picture's regions
 
 
 def clusters(model: Model, corpus: Corpus) -> list[dict[str, list]]:
@@ -56,11 +58,13 @@ def write_page(
     with new_edition(folder, (_SOURCE / "index.html").read_text(encoding="utf-8")) as edition:
         for source in [*_SOURCE.glob("*.js"), *_SOURCE.glob("*.css")]:
             edition.write_source(source.name, source.read_text(encoding="utf-8"))
-        jobs = [(edition, annotator.cache, shown[i : i + SHELF], i) for i in range(0, len(shown), SHELF)]
-        sizes = np.vstack(run_jobs(_write_shelf, jobs, label))
+        named = list(zip(shown, _named_regions(annotator, corpus), strict=True))
+        jobs = [(edition, annotator.cache, named[i : i + SHELF], i) for i in range(0, len(shown), SHELF)]
+        written = [picture for shelf in run_jobs(_write_shelf, jobs, label) for picture in shelf]
+        sizes, regions = np.array([size for size, _ in written]), [outlined for _, outlined in written]
         guesses = _write_search(edition, model, corpus)
         arrangement = Arrangement(model, corpus, guesses)
-        details = _details(model, corpus, guesses, arrangement.similar(), _originals(shown, folder))
+        details = _details(model, corpus, guesses, regions, arrangement.similar(), _originals(shown, folder))
         for number in range(len(jobs)):
             edition.write_data(f"{number}/details", list(islice(details, SHELF)))
         catalogue = {"names": names, "sizes": sizes.ravel().tolist(), "order": arrangement.root.in_order()}
@@ -70,27 +74,40 @@ def write_page(
     return folder / "index.html"
 
 
+def _named_regions(annotator: Annotator, corpus: Corpus) -> Iterator[Named]:
+    model = annotator.model
+    for block in model.in_blocks(corpus):
+        table, starts = model.predict_regions(block), block.blob_offsets[1:-1]
+        words = model.name_regions(block) if annotator.cache.joins_regions else table.argmax(axis=1)
+        chances = table[np.arange(len(words)), words]
+        yield from zip(np.split(words, starts), np.split(chances, starts), strict=True)
+
+
 def _write_shelf(
-    edition: Edition, features: FeatureCache, pictures: Sequence[Picture], first: int
-) -> np.ndarray:
-    """Writes these pictures and their label maps, and returns their (pictures, 2) widths and heights."""
-    shelf, sizes, outlines = first // SHELF, [], []
-    for number, picture in enumerate(pictures, first):
+    edition: Edition, features: FeatureCache, pictures: Sequence[tuple[Picture, Named]], first: int
+) -> list[tuple[tuple[int, int], Named]]:
+    """Writes these pictures and their label maps. Returns each one's size, and the regions of its map."""
+    shelf, written, outlines = first // SHELF, [], []
+    for number, (picture, (words, chances)) in enumerate(pictures, first):
         image = Image.fromarray(read_picture(picture.file, LARGE) if picture.file else picture.load())
         image.thumbnail((LARGE, LARGE))
-        sizes.append(image.size)
-        if max(image.size) > THUMBNAIL:
+        if max(size := image.size) > THUMBNAIL:
             edition.write_picture(f"{shelf}/{number}-large.jpg", image)
             image.thumbnail((THUMBNAIL, THUMBNAIL))
         edition.write_picture(f"{shelf}/{number}.jpg", image)
         labels = Image.fromarray(features.labels(picture).astype(np.int32))
         labels.thumbnail((OUTLINES, OUTLINES), Image.Resampling.NEAREST, reducing_gap=None)
-        flat = np.asarray(labels).ravel()
+        regions = np.asarray(labels)
+        if features.joins_regions:
+            regions, areas = joined_areas(regions, words)
+            words, chances = words[[a[0] for a in areas]], np.array([chances[a].mean() for a in areas])
+        written.append((size, (words, chances)))
+        flat = regions.ravel()
         starts = np.flatnonzero(np.diff(flat, prepend=-2))
         runs = np.column_stack([flat[starts], np.diff(starts, append=len(flat))])
         outlines.append({"width": labels.width, "height": labels.height, "runs": runs.ravel().tolist()})
     edition.write_data(f"{shelf}/outlines", outlines)
-    return np.array(sizes)
+    return written
 
 
 def _write_search(edition: Edition, model: Model, corpus: Corpus) -> csr_array:
@@ -123,28 +140,28 @@ def _write_search(edition: Edition, model: Model, corpus: Corpus) -> csr_array:
 
 
 def _details(
-    model: Model, corpus: Corpus, guesses: csr_array, similar: np.ndarray, originals: Iterator[str | None]
+    model: Model,
+    corpus: Corpus,
+    guesses: csr_array,
+    regions: Sequence[Named],
+    similar: np.ndarray,
+    originals: Iterator[str | None],
 ) -> Iterator[dict[str, Any]]:
     """What the page says of each picture when it is open."""
 
     def worded(words: np.ndarray, chances: np.ndarray) -> list[tuple[str, float]]:
         return [(model.vocabulary_[w], round(float(p), 3)) for w, p in zip(words, chances, strict=True)]
 
-    picture = 0
-    for block in model.in_blocks(corpus):
-        regions = model.predict_regions(block)
-        named = worded(regions.argmax(axis=1), regions.max(axis=1))
-        for start, stop in zip(block.blob_offsets[:-1], block.blob_offsets[1:], strict=True):
-            keywords, row = corpus.words_of(picture), slice(*guesses.indptr[picture : picture + 2])
-            best = sorted(worded(guesses.indices[row], guesses.data[row]), key=lambda guess: -guess[1])
-            yield {
-                "keywords": keywords,
-                "guesses": [guess for guess in best if guess[0] not in keywords and guess[1] >= 0.01],
-                "regions": named[start:stop],
-                "similar": similar[picture].tolist(),
-                "original": next(originals),
-            }
-            picture += 1
+    for picture, named in enumerate(regions):
+        keywords, row = corpus.words_of(picture), slice(*guesses.indptr[picture : picture + 2])
+        best = sorted(worded(guesses.indices[row], guesses.data[row]), key=lambda guess: -guess[1])
+        yield {
+            "keywords": keywords,
+            "guesses": [guess for guess in best if guess[0] not in keywords and guess[1] >= 0.01],
+            "regions": worded(*named),
+            "similar": similar[picture].tolist(),
+            "original": next(originals),
+        }
 
 
 def _originals(pictures: Sequence[Picture], folder: Path) -> Iterator[str | None]:

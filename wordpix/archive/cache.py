@@ -14,6 +14,7 @@ from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.readers.folder import Report, reduced, refuse
 from wordpix.vision.album import Album, Picture
+from wordpix.vision.backbone import load_network
 from wordpix.vision.copies import thumbnail
 from wordpix.vision.extraction import extract, picture_regions
 from wordpix.vision.settings import RegionSettings
@@ -36,12 +37,22 @@ class FeatureCache:
         self.store = PictureStore(self.root, settings)
         self.folder = self.store.folder
 
+    @property
+    def joins_regions(self) -> bool:
+        """Groups of patches are too many and too scattered to be outlined and named one by one."""
+        return self.settings.cut == "patches"
+
     def corpus(
         self, pictures: Sequence[Picture], report: Report = refuse, label: str | None = None
     ) -> Corpus:
         """The pictures that can be read. The others are reported."""
         album = Album(tuple(replace(reduced(picture), group="", part="") for picture in pictures))
-        return extract(album, self.settings, label, lambda _, why: report(why), self.root)
+        try:
+            return extract(album, self.settings, label, lambda _, why: report(why), self.root)
+        except Exception as error:
+            if self.settings.deep and not isinstance(error, InputError):
+                _check_backbone(self.settings.backbone)
+            raise
 
     def labels(self, picture: Picture) -> np.ndarray:
         """The picture's label map, at most `VIEW` pixels a side."""
@@ -52,6 +63,14 @@ class FeatureCache:
         """Of pictures that can be read, as `copy_groups` takes them."""
         entries = ((p, read_entry(self.store.file(p))) for p in map(reduced, pictures))
         return np.array([entry["thumbnail"] if entry else thumbnail(p.load()) for p, entry in entries])
+
+
+def _check_backbone(backbone: str) -> None:
+    """Damaged weights, or a torch that is broken or too old, raise errors of any type."""
+    try:
+        load_network(backbone)
+    except Exception as error:
+        raise InputError(f"cannot load {backbone}: {error}") from None
 
 
 def _writable_root() -> Path:

@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 from skimage.segmentation import find_boundaries
 
+from wordpix.archive.areas import joined_areas
 from wordpix.archive.cache import VIEW, FeatureCache
 from wordpix.archive.sidecars import xml_text
 from wordpix.errors import InputError
@@ -66,7 +67,12 @@ def write_regions(
         try:
             if os.path.lexists(file) and not _is_ours(file):
                 raise InputError(f"{file} is not as wordpix drew it, and is left as it is")
-            drawing = named_regions(reduced(picture).load(), cache.labels(picture), names[picture.name])
+            labels, words = cache.labels(picture), names[picture.name]
+            if cache.joins_regions:
+                numbers = np.array([words.index(word) if word else -1 for word in words])
+                labels, areas = joined_areas(labels, numbers)
+                words = [words[blobs[0]] for blobs in areas]
+            drawing = named_regions(reduced(picture).load(), labels, words)
             with whole_file(file) as draft:
                 draft.write_bytes(_sealed(drawing.encode()))
         except InputError as error:

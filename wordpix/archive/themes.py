@@ -23,6 +23,7 @@ _GUESSES = 6  # words a picture
 _LENT = 3  # of those, which stand for the keywords of a picture that has none
 _TOP_SAMPLE, _SAMPLE = 5000, 800  # pictures that a fit sees
 _BLOB_POWER = 0.05  # untempered, eight blobs of forty features drown a picture's three words
+_MOST_BLOBS = 10  # a picture with more, as of patches, weighs as if it had this many
 _NAMES = 4
 _REACH = 1500  # similar pictures are sought this far to either side, in the order of the tree
 
@@ -127,7 +128,8 @@ def _divide(corpus: Corpus, branches: int, top: bool) -> np.ndarray:
     seen = np.random.default_rng(0).permutation(len(corpus))[: _TOP_SAMPLE if top else _SAMPLE]
     frequencies = corpus.take(seen).word_frequencies()
     corpus = corpus.with_vocabulary(corpus.vocabulary[word] for word in np.flatnonzero(frequencies))
-    settings = {"levels": 2, "branching": branches, "fit_power": _BLOB_POWER, "predict_power": _BLOB_POWER}
+    power = _BLOB_POWER * min(1, _MOST_BLOBS / int(corpus.blob_counts.max()))
+    settings = {"levels": 2, "branching": branches, "fit_power": power, "predict_power": power}
     if not corpus.has_tokens and corpus.blobs.shape[1] > 64:  # deep features
         settings["components"] = 40
     # Everyone sees the top level, so it is the best of several starts.
