@@ -117,23 +117,32 @@ def fit(
     min_count: Annotated[
         int | None, Option(min=2, help="Learn words on this many pictures. [default: 2 to 5, by size]")
     ] = None,
+    backbone: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The network of --features deep, such as facebook/dinov2-base."),
+    ] = None,
 ) -> None:
     """Learn from keyworded photographs, and say how well that works on held-out ones."""
     from wordpix.archive.annotator import Annotator, names_of
     from wordpix.archive.cache import FeatureCache
     from wordpix.archive.files import check_model_path
-    from wordpix.archive.training import check_enough, fit_sized, held_out_trial, training_pictures
+    from wordpix.archive.training import (
+        check_enough,
+        fit_sized,
+        held_out_trial,
+        regions_for,
+        training_pictures,
+    )
     from wordpix.models.registry import model_class
     from wordpix.readers.folder import read_folder
-    from wordpix.vision.settings import RegionSettings
 
     model_class(model)
+    settings = regions_for(model, deep := features == "deep", backbone)
     check_model_path(output)
     album = read_folder(folder, keywords, None, captions, encoding, problems := Problems())
     worded = [picture for picture in album.pictures if picture.words]
     check_enough(len(worded))
-    deep = features == "deep"
-    cache = FeatureCache(RegionSettings.checked({"features": ["deep"]} if deep else {}, "--features"))
+    cache = FeatureCache(settings)
     corpus = training_pictures(cache.corpus(worded, problems, _bar("regions")), min_count)
     print(f"Fitting {model} to {len(corpus)} pictures and {len(corpus.vocabulary)} words.", flush=True)
     named = {picture.name: picture for picture in worded}
@@ -162,24 +171,31 @@ def annotate(
     xmp_merge: Annotated[
         bool, Option("--xmp-merge", help="As --xmp, and add the words to sidecars that exist.")
     ] = False,
+    masks: Annotated[
+        Path | None, Option(metavar="DIR", help="Write each picture's word for every pixel here, as PNG.")
+    ] = None,
 ) -> None:
     """Suggest keywords, as CSV. Photographs are never changed."""
     from wordpix.archive.annotator import Annotator
     from wordpix.archive.batches import read_in_batches
     from wordpix.archive.drawing import common_folder, write_regions
     from wordpix.archive.files import pictures_at, write_rows
+    from wordpix.archive.masks import MaskFolder
     from wordpix.archive.sidecars import write_sidecars
     from wordpix.readers.keyword_cells import text_cell
 
     annotator = Annotator.load(model)
-    pictures = pictures_at(paths, problems := Problems())
+    mask_folder = MaskFolder(masks, annotator.model.vocabulary_, paths) if masks else None
+    pictures = pictures_at(paths, problems := Problems(), masks)
     top = common_folder(picture.name for picture in pictures) if regions and pictures else None
     sidecars, rows = xmp or xmp_for or xmp_merge, [("file", "word", "probability")]
     for batch, corpus in read_in_batches(annotator.cache, pictures, problems, _bar("pictures")):
         suggested = annotator.suggest(corpus, words, threshold)
+        names = annotator.name_regions(corpus, threshold) if regions or masks else {}
         if regions:
-            names = annotator.name_regions(corpus, threshold)
             write_regions(annotator.cache, batch, names, regions, problems, top)
+        if mask_folder:
+            mask_folder.write(annotator.cache, batch, names, problems)
         if sidecars:
             write_sidecars(suggested, xmp_for == "lightroom", encoding, problems, xmp_merge)
         for file, best in suggested.items():
@@ -188,7 +204,7 @@ def annotate(
             write_rows(sys.stdout, rows)
             sys.stdout.flush()
         except BrokenPipeError:
-            if not (regions or sidecars):  # those are still wanted when nobody reads on
+            if not (regions or masks or sidecars):  # those are still wanted when nobody reads on
                 raise
             _drop_output()
         rows = []

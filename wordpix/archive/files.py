@@ -61,12 +61,12 @@ def keywords_row(name: str, words: Iterable[str]) -> tuple[str, str]:
     return text_cell(name), keywords_cell(sorted(words))
 
 
-def pictures_at(paths: Iterable[Path], report: Report) -> list[Picture]:
+def pictures_at(paths: Iterable[Path], report: Report, leave_out: Path | None = None) -> list[Picture]:
     """Files, and the pictures in folders, each once and named by its path."""
     files = []
     for path in paths:
         try:
-            files += find_pictures(path, report) if os.path.isdir(path) else [path]
+            files += find_pictures(path, report, leave_out) if os.path.isdir(path) else [path]
         except InputError as error:
             report(str(error))
     pictures = []

@@ -12,11 +12,20 @@ from wordpix.measures.annotation import prediction_score
 from wordpix.models.base import Model, normalized
 from wordpix.models.registry import make_model, model_class
 from wordpix.vision.copies import copy_groups
+from wordpix.vision.settings import RegionSettings
 
 LEAST_PICTURES = 10
 FOLDS = 4
 ENOUGH_HELD_OUT = 500  # pictures, after which no further fold is fitted
 MOST_DRAWN = 4000  # pictures that are dealt into folds; the others only train
+PIXEL_REGIONS: dict[str, object] = {  # of `--features deep --model pixel-namer`
+    "features": ["deep"],
+    "cut": "patches",
+    "parts": 64,
+    "keep": None,
+    "backbone": "facebook/dinov2-with-registers-small",
+    "deep_side": 336,
+}
 _ADVICE = "`wordpix inspect` shows what was read, and --keywords names a table of keywords"
 
 
@@ -54,6 +63,16 @@ class Trial:
             f"{verdict}\nTrusted words (right/suggested among a picture's best {self.best}): "
             + (", ".join(f"{w.word} {w.right}/{w.suggested}" for w in trusted) or "none yet")
         )
+
+
+def regions_for(name: str, deep: bool, backbone: str | None = None) -> RegionSettings:
+    """How `wordpix fit` cuts and describes the pictures for this model."""
+    if not deep:
+        if backbone is not None:
+            raise InputError("--backbone is the network of the deep features: add --features deep")
+        return RegionSettings()
+    settings = PIXEL_REGIONS if name == "pixel-namer" else {"features": ["deep"]}
+    return RegionSettings.checked(settings | ({} if backbone is None else {"backbone": backbone}), "fit")
 
 
 def training_pictures(corpus: Corpus, min_count: int | None = None) -> Corpus:
