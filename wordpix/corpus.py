@@ -14,11 +14,11 @@ from wordpix.storage import read_arrays, write_arrays
 
 FORMAT = 1
 _PER_PICTURE = ("names", "groups", "parts", "samples", "picture_features", "picture_truth")
-_PER_BLOB = ("areas", "truth", "neighbours")
+_PER_BLOB = ("areas", "truth", "neighbours", "sketch")
 _WORD_LISTS = ("vocabulary", "truth_vocabulary")
 _SHARES = ("areas", "truth", "picture_truth")
 # The other optional fields have one value a row.
-_TABLES = ("picture_features", "truth", "picture_truth", "neighbours")
+_TABLES = ("picture_features", "truth", "picture_truth", "neighbours", "sketch")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +40,7 @@ class Corpus:
     picture_truth: np.ndarray | None = None  # (pictures, truth words) the same, dropped regions included
     truth_vocabulary: tuple[str, ...] = ()
     neighbours: np.ndarray | None = None  # (blobs, any) those that it touches, by place in the picture, or -1
+    sketch: np.ndarray | None = None  # (blobs, 5) mean L, a, b; centre's row and column over the long side
     backbone: str = ""  # the network that gave deep features, as name@revision
 
     def __post_init__(self) -> None:
@@ -65,6 +66,8 @@ class Corpus:
             or ((near < -1) | (near >= self.blob_counts[self.blob_pictures, None])).any()
         ):
             raise InputError("neighbours must be places among the same picture's blobs, from 0, or else -1")
+        if self.sketch is not None and self.sketch.shape[1] != 5:
+            raise InputError("sketch needs five columns: L, a, b, row and column")
 
     def _check_extra(self, name: str, values: np.ndarray, length: int, unit: str) -> None:
         if values.ndim != 1 + (name in _TABLES):

@@ -90,7 +90,7 @@ def standard_split(corpus: Corpus, otherwise: Sample) -> tuple[Corpus, Corpus]:
 
 
 def benchmark_folds(corpus: Corpus) -> list[tuple[Corpus, Corpus]]:
-    """Training and test pictures: the publisher's or, without those, four folds that leave `set_aside` out."""
+    """Training and test pictures: the publisher's, or else four folds that leave `set_aside`'s fifth out."""
     if has_standard_split(corpus):
         splits = [(corpus.parts == "train", corpus.parts == "heldout")]
     else:

@@ -16,7 +16,7 @@ from wordpix.vision.backbone import View, remembered_views, views
 from wordpix.vision.copies import thumbnail
 from wordpix.vision.deep import describe_deep, group_patches, require_deep
 from wordpix.vision.features import FEATURE_NAMES, describe_planes, kept_regions
-from wordpix.vision.neighbours import neighbours_of
+from wordpix.vision.layout import neighbours_of, sketch_of
 from wordpix.vision.own import Functions, feature_rows, import_functions, numbered_by_size
 from wordpix.vision.planes import Planes, make_planes
 from wordpix.vision.regions import segment_planes
@@ -30,6 +30,7 @@ _EXTRAS: dict[str, Callable[[list[np.ndarray]], np.ndarray]] = {
     "areas": np.concatenate,
     "truth": np.concatenate,
     "neighbours": np.concatenate,
+    "sketch": np.concatenate,
     "picture_truth": np.stack,
     "picture_features": np.stack,
 }
@@ -194,6 +195,7 @@ def _extract_picture(
     covering = labels if labels.min() >= 0 else np.where(labels < 0, regions, labels)
     areas = np.bincount(covering.ravel()) / labels.size
     arrays = {"blobs": blobs, "areas": areas[:kept], "dropped": areas[kept:regions].sum(keepdims=True)}
+    arrays["sketch"] = sketch_of(planes, labels, kept)
     if whole is not None:
         arrays["picture_features"] = whole
     if words:

@@ -1,6 +1,8 @@
-"""Which regions touch."""
+"""How the regions lie: which touch, and the colour and place of each."""
 
 import numpy as np
+
+from wordpix.vision.planes import LAB, Planes, moments
 
 MOST = 8
 
@@ -14,3 +16,10 @@ def neighbours_of(labels: np.ndarray, keep: int) -> np.ndarray:
     lengths = np.pad(lengths + lengths.T, [(0, 0), (0, MOST)])
     longest = np.argsort(-lengths, axis=1, kind="stable")[:, :MOST]
     return np.where(np.take_along_axis(lengths, longest, axis=1) > 0, longest, -1).astype(np.int32)
+
+
+def sketch_of(planes: Planes, labels: np.ndarray, keep: int) -> np.ndarray:
+    """(keep, 5) the mean L, a and b, and the centre's row and column, as shares of the longer side."""
+    size = planes.values.shape[1:]
+    values = np.concatenate([planes.values[LAB], np.indices(size, np.float32) / max(size)])
+    return moments(values, planes.rows, planes.columns, labels, keep)[0]
