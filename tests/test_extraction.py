@@ -96,9 +96,9 @@ def test_a_store_changes_nothing_and_an_interrupted_run_goes_on(tmp_path, monkey
 
 
 def test_pictures_without_a_stamp_are_not_mistaken_for_each_other(tmp_path):
-    cache = FeatureCache(SETTINGS, tmp_path)
-    np.testing.assert_array_equal(cache.corpus(ALBUM.pictures).blobs, extract(ALBUM, SETTINGS).blobs)
-    last = ALBUM.pictures[-1]
+    cache, pictures = FeatureCache(SETTINGS, tmp_path), [replace(p, stamp="") for p in ALBUM.pictures]
+    np.testing.assert_array_equal(cache.corpus(pictures).blobs, extract(ALBUM, SETTINGS).blobs)
+    last = pictures[-1]
     np.testing.assert_array_equal(cache.labels(last), region_labels(last.load(), SETTINGS))
 
 

@@ -20,6 +20,19 @@ THEMES = {
     "town": ("clouds sky", "building", "road grass snow", "car person tower house"),
     "tropics": ("clouds sky", "forest sea", "grass lake sand", "tiger palm bird boat"),
 }
+# The one choice that each theme makes in a tied scene: three bands, then its things. Every noun has a part.
+CASTS = {
+    "beach": "sky sea sand palm",
+    "harbour": "clouds building sea boat",
+    "meadow": "sky mountain flowers horse tree",
+    "woodland": "clouds forest lake bear",
+    "alps": "clouds ice snow house person",
+    "desert": "sky rock soil cactus",
+    "savanna": "sky lake wheat lion zebra",
+    "farm": "sky wheat grass cow",
+    "town": "clouds building road car tower",
+    "tropics": "clouds forest grass tiger bird",
+}
 _KINDS = {
     ("air",): "sky clouds",
     ("water",): "sea lake",
@@ -47,16 +60,23 @@ RANDOM_ADJECTIVES = tuple(_RANDOM_SHARES)
 _MENTIONED = (0.6, 0.85, 0.85, 0.9)  # the chance that a word in each place becomes a keyword
 
 
-def scene_album(pictures: int, seed: int = 0) -> Album:
-    """Scene i depends only on i and the seed. Nothing is drawn until a picture is loaded."""
-    return Album(tuple(_scene(seed, number) for number in range(pictures)), NOUNS)
+def scene_album(pictures: int, seed: int = 0, togetherness: float = 0.0) -> Album:
+    """Scene i does not depend on how many there are. Nothing is drawn until a picture is loaded.
+
+    `togetherness` is the chance that a scene is tied: it shows its theme's cast, so one noun tells the rest.
+    """
+    return Album(tuple(_scene(seed, number, togetherness) for number in range(pictures)), NOUNS)
 
 
-def _scene(seed: int, number: int) -> Picture:
+def _scene(seed: int, number: int, togetherness: float) -> Picture:
     random = np.random.default_rng([seed, number])
     theme = list(THEMES)[random.integers(len(THEMES))]
     *bands, things = (place.split() for place in THEMES[theme])
     nouns = [_pick(random, words) for words in (*bands, *[things] * random.integers(1, 4))]
+    # From a stream of its own, so that the dial changes a scene's nouns and no other draw.
+    if np.random.default_rng([seed, number, 3]).random() < togetherness:
+        cast = CASTS[theme].split()
+        nouns = [*cast[:3], *cast[3:] * 3][: len(nouns)]
     words = {noun for place, noun in enumerate(nouns) if random.random() < _MENTIONED[min(place, 3)]}
     words = words or {nouns[-1]}
     painted = {
@@ -71,6 +91,7 @@ def _scene(seed: int, number: int) -> Picture:
         load_mask=partial(draw_mask, layers, seed, number),
         group=theme,
         part="heldout" if number % 10 == 9 else "train",
+        stamp=f"{seed} {number} {layers}",  # so that each scene is cut once, wherever the dial stands
     )
 
 
