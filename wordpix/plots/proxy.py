@@ -10,14 +10,14 @@ from wordpix.plots.style import ACCENT, OTHER, as_text, colour
 def plot_agreement(curve: pd.DataFrame, title: str) -> None:
     """`curve` has the columns of proxy.csv. Each experiment gets a panel."""
     count = curve.experiment.nunique()
-    figure, axes = plt.subplots(1, count, figsize=(3 + 3 * count, 3.8), sharey=True, squeeze=False)
-    figure.suptitle(f"{as_text(title)}: mean over samples, with its 95% interval")
+    figure, axes = plt.subplots(1, count, figsize=(4 + 2.5 * count, 3.8), sharey=True, squeeze=False)
+    figure.suptitle(f"{as_text(title)}: means with 95% intervals")
     for ax, (experiment, points) in zip(axes[0], curve.groupby("experiment", sort=False), strict=True):
         ax.axhline(0, color=OTHER, linewidth=0.8)
         _with_intervals(ax, points, "label_entropy", "agreement", ACCENT)
-        for row in points.dropna(subset="agreement").itertuples():
-            ax.annotate(row.point, (row.label_entropy, row.agreement), (6, -12), textcoords="offset points")
-        ax.margins(x=0.25)
+        for row in points.itertuples():
+            ax.annotate(row.point, (row.label_entropy, -1), (4, 0), textcoords="offset points", rotation=90)
+        ax.margins(x=0.15)
         ax.set(title=experiment, xlabel="label entropy (bits)", ylim=(-1.05, 1.05))
     axes[0, 0].set_ylabel("agreement of annotation with naming\n(rank correlation over methods)")
 
