@@ -188,6 +188,16 @@ stages:
       - results/${item}/17_proposals.ipynb: *result
       - results/${item}/proposals.csv: *result
 
+  proxy:
+    foreach: ${run.correspondence}
+    do:
+      cmd: python -m wordpix.pipeline 13_proxy ${item}
+      params: ['collections.${item}', protocol, models, fit.iterations]
+      deps: [data/sources/13_proxy, 'data/${item}/corpus']
+      outs:
+      - results/${item}/13_proxy.ipynb: *result
+      - results/${item}/proxy.csv: *result
+
   # Depends on every collection. To run it alone: dvc repro --single-item overview
   overview:
     cmd: python -m wordpix.pipeline 00_overview

@@ -76,7 +76,7 @@ def _read(definition: Definition) -> Corpus | Album:
     if definition.reader == "scenes":
         from wordpix.readers.scenes import scene_album
 
-        return scene_album(definition.pictures, definition.seed)
+        return scene_album(definition.pictures, definition.seed, definition.togetherness)
     path = resolve(definition.path) if definition.path else locate(definition.reader)
     match definition.reader:
         case "corel16k":

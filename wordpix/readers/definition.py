@@ -14,7 +14,7 @@ PICTURE_READERS = ("scenes", "corel5k", "siftflow", "voc", "flickr8k", "folder",
 _NEED_A_PATH = ("authors", "corpus", "folder", "coco")
 _READERS_OF_OPTION = {
     "path": (*_NEED_A_PATH, "flickr8k"),
-    **dict.fromkeys(("pictures", "seed"), ("scenes",)),
+    **dict.fromkeys(("pictures", "seed", "togetherness"), ("scenes",)),
     **dict.fromkeys(("keywords", "masks", "classes", "void", "encoding"), ("folder",)),
     "annotations": ("coco",),
     "captions": ("flickr8k", "folder", "coco"),
@@ -40,6 +40,7 @@ class Definition(Settings):
     path: str | None = Field(None, min_length=1)
     pictures: int = Field(1500, ge=1)
     seed: int = Field(0, ge=0)
+    togetherness: float = Field(0.0, ge=0, le=1)  # the share of scenes whose nouns always go together
     keywords: str | None = None  # the keyword table
     masks: str | None = None  # the folder of masks
     classes: str | list[str] | None = None  # their class list: a file, its lines, or "voc"
