@@ -198,6 +198,16 @@ stages:
       - results/${item}/13_proxy.ipynb: *result
       - results/${item}/proxy.csv: *result
 
+  pixels:
+    foreach: ${run.pixels}
+    do:
+      cmd: python -m wordpix.pipeline 14_pixels ${item}
+      params: ['collections.${item}', models, fit.iterations, beyond]
+      deps: [data/sources/14_pixels, 'data/${item}/corpus']
+      outs:
+      - results/${item}/14_pixels.ipynb: *result
+      - results/${item}/pixels.csv: *result
+
   # Depends on every collection. To run it alone: dvc repro --single-item overview
   overview:
     cmd: python -m wordpix.pipeline 00_overview

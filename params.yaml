@@ -15,7 +15,8 @@ collections:
   flickr8k-deep:  # a third of its pictures: docs/data.md
     {reader: flickr8k, path: flickr8k/part.token.txt, regions: {parts: 32, keep: 32, features: [deep]}, max_samples: 3}
   corel5k-deep: {reader: corel5k, regions: {features: [deep]}, max_samples: 3}
-  siftflow-deep:
+  siftflow-deep: {reader: siftflow, regions: {features: [deep], parts: 32, keep: 32}}
+  siftflow-patches:
     reader: siftflow
     regions:
       {features: [deep], cut: patches, parts: 64, keep: 64, backbone: facebook/dinov2-with-registers-small, deep_side: 280}
@@ -44,6 +45,7 @@ run:
   visualness: [scenes, corel5k]
   beyond: [scenes, corel5k, siftflow]
   archive: [scenes, corel5k]
+  pixels: [scenes]
 
 regions:
   parts: 10
@@ -129,7 +131,8 @@ beyond:
   validation_share: 0.2  # of the training pictures; settings are chosen on it
   benchmark:
     models:
-      [discrete-translation, linear-D-0, Corr-LDA, word-gaussians, spatial-context, CRM, kernel-annotator, region-namer]
+      [discrete-translation, linear-D-0, Corr-LDA, word-gaussians, spatial-context, CRM, kernel-annotator, region-namer,
+      pixel-namer]
     draws: 1000  # of the bootstrap
   questions:
     samples: 3  # the first of the protocol's

@@ -24,6 +24,7 @@ _CLASSES = {
     "spatial-context": "wordpix.beyond.spatial_context.SpatialContext",
     "CRM": "wordpix.beyond.relevance.RelevanceModel",
     "kernel-annotator": "wordpix.beyond.annotator.KernelAnnotator",
+    "pixel-namer": "wordpix.beyond.pixel_namer.PixelNamer",
     "region-namer": "wordpix.beyond.namer.RegionNamer",
 }
 MODEL_NAMES = tuple(_CLASSES)

@@ -23,7 +23,7 @@ from wordpix.study.parameters import Parameters
 from wordpix.study.workspace import Study
 
 DEMO = "scenes"
-_LONGEST_FIRST = ("09", "04", "11", "08", "10", "12", "17", "03", "06", "07")
+_LONGEST_FIRST = ("09", "13", "04", "14", "11", "08", "10", "12", "17", "03", "06", "07")
 
 
 def demo(root: Path, params: Parameters) -> None:

@@ -7,12 +7,13 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.measures.correspondence import true_words
 from wordpix.plots.regions import draw_regions
-from wordpix.plots.style import OTHER, as_text
+from wordpix.plots.style import OTHER, as_text, colour
 from wordpix.readers.collections import open_collection
 from wordpix.readers.definition import PICTURE_READERS
 from wordpix.study.workspace import Study
@@ -58,6 +59,24 @@ class Gallery:
                 words = ["×" * bool(shades[i] == WRONG) + corpus.vocabulary[guesses[i]] for i in blobs]
                 draw_regions(ax, *self._shown(corpus, picture), words, shades[blobs].tolist())
 
+    def named_pixels(self, corpus: Corpus, pictures: Iterable[int], names: np.ndarray, model: str) -> None:
+        """Under each picture, a colour for each word of `names` (blobs,). No word, -1, is grey."""
+        shown = {picture: self._shown(corpus, picture) for picture in pictures}
+        figure, grid = plt.subplots(2, len(shown), figsize=(2 * len(shown), 4), squeeze=False)
+        figure.suptitle(f"{self.study.title}: test pictures, named by {model}")
+        _bare(grid.flat)
+        for (above, below), (picture, (rgb, labels)) in zip(grid.T, shown.items(), strict=True):
+            own = names[slice(*corpus.blob_offsets[picture : picture + 2])]
+            words, areas = np.unique(np.r_[own, -1][np.clip(labels, -1, len(own))], return_inverse=True)
+            areas = areas.reshape(labels.shape)
+            texts = np.array([*corpus.vocabulary, ""])[words]
+            tints = np.array(
+                [to_rgb(colour(text) if text not in ("", "background") else OTHER) for text in texts]
+            )
+            named = np.where(np.bincount(areas.ravel()) > 0.01 * areas.size, texts, "")
+            above.imshow(rgb)
+            draw_regions(below, 0.3 * rgb / 255 + 0.7 * tints[areas], areas, named.tolist())
+
     def chosen_regions(self, chosen: pd.DataFrame, word: str) -> None:
         """Under each picture, the fewest regions that hold half of its relevance to `word`."""
         pictures = chosen[chosen.word == word].groupby("picture")
@@ -79,7 +98,8 @@ class Gallery:
 
     def _shown(self, corpus: Corpus, picture: int) -> tuple[np.ndarray, np.ndarray]:
         settings = self.study.params.regions_of(self.study.collection)
-        rgb, labels = picture_regions(self.pictures[np.asarray(corpus.names)[picture]], settings)
+        store = self.study.cache.folder / "pictures"
+        rgb, labels = picture_regions(self.pictures[np.asarray(corpus.names)[picture]], settings, store)
         stored = np.asarray(corpus.take([picture]).areas)
         if not np.allclose([np.mean(labels == region) for region in range(len(stored))], stored):
             raise InputError(

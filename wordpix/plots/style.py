@@ -31,6 +31,7 @@ _MODELS = {
     "CRM": "#9467bd",
     "kernel-annotator": "#b2182b",
     "region-namer": "#004d40",
+    "pixel-namer": "#e7298a",
     "prior": "#000000",
 }
 OTHER, ACCENT = "#777777", "#0072b2"

@@ -32,6 +32,7 @@ class Runs(Settings):
     visualness: list[str] = []
     beyond: list[str] = []
     archive: list[str] = []
+    pixels: list[str] = []
 
 
 class Sizes(Settings):

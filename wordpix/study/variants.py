@@ -18,8 +18,9 @@ _RUN_TO_CONVERGENCE = (
     "CRM",
     "kernel-annotator",
     "region-namer",
+    "pixel-namer",
 )
-_KERNEL_MODELS = ("kernel-annotator", "region-namer")
+_KERNEL_MODELS = ("kernel-annotator", "region-namer", "pixel-namer")
 
 
 def build_model(

@@ -1,0 +1,162 @@
+"""A word for every pixel, from keywords alone: a small network on blobs, which then teaches itself.
+
+It first learns to tell each picture's keywords from its blobs. Each later round labels the training
+blobs with their own picture's words, and learns those labels too. docs/pixels.md has the equations.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import scipy
+from pydantic import Field
+from scipy.spatial.distance import cdist
+
+from wordpix.beyond.annotator import AnnotatorSettings, KernelAnnotator, blob_shares
+from wordpix.beyond.network import Layers, Slope, forward, keyword_slope, new_layers, train
+from wordpix.corpus import Corpus, gather_rows
+
+BACKGROUND = "background"  # as a keyword, it is the answer "none of these words"
+_HIDDEN, _BATCH, _EPOCHS, _LEAST_STEPS = 128, 16, 5, 150
+_DOUBT = 5.0  # evidence for a word starts at log-odds of minus this
+_LEVELS = {True: 0.62, False: 0.1}  # the share of a word's peak evidence that beats no word, by `backdrop`
+_THRIFT, _FAVOUR = 0.6, 0.3  # how much rarity costs a word, in the keywords' loss and in the labels
+_SHARPNESS = 20.0
+_BALANCE = 0.4  # a label is divided by its word's total to this power
+_KEYWORD_WEIGHT = 0.05  # of the keywords' loss, beside the labels'
+_REACH = np.array([5, 5, 5, 0.15, 0.15])  # in `Corpus.sketch`: differences of colour and of place
+
+
+class PixelSettings(AnnotatorSettings):
+    iterations: int = Field(4, ge=0)  # rounds of self-training
+    spread: float = Field(0.6, ge=0, lt=1)  # how much a blob takes from those of like colour nearby
+    # Whether keywords name things before an unnamed background. None: if no keyword is on most pictures.
+    backdrop: bool | None = None
+
+
+class PixelNamer(KernelAnnotator):
+    """Its keywords for whole pictures are the kernel annotator's."""
+
+    settings_type = PixelSettings
+    settings: PixelSettings
+
+    def name_regions(self, corpus: Corpus, inference: str | None = None, refusal: float = 0.0) -> np.ndarray:
+        names = super().name_regions(corpus, inference, refusal)
+        best = np.concatenate([self._classes(block).argmax(axis=1) for block in self.in_blocks(corpus)])
+        return np.where(best < len(self.vocabulary_), names, -1)
+
+    def labels(self, corpus: Corpus, points: np.ndarray, present: np.ndarray) -> "scipy.sparse.csr_array":
+        """(blobs, classes) how each training blob is shared among its picture's words and no word."""
+        shares, columns, favour = [], [], np.exp(-_FAVOUR * self._rarity(present))
+        for rows, has in zip(_pictures(corpus), present, strict=True):
+            own = np.flatnonzero(has | (np.arange(len(has)) == self.none_))
+            chances = forward(self._layers, points[rows])[1][:, own]
+            evidence = np.maximum(scipy.special.logit(chances.clip(max=1 - 1e-6)) + _DOUBT, 0)
+            evidence = self._spread(evidence, corpus, rows)
+            evidence *= favour[own] / (evidence.max(axis=0) + 1e-6)
+            evidence[:, own == self.none_] = _LEVELS[self.backdrop_]
+            shares.append(scipy.special.softmax(_SHARPNESS * evidence, axis=1).ravel())
+            columns.append(np.broadcast_to(own, evidence.shape))
+        ends = np.cumsum(np.repeat([own.shape[1] for own in columns], corpus.blob_counts))
+        table = np.concatenate(shares), np.concatenate(columns, axis=None), np.r_[0, ends]
+        return scipy.sparse.csr_array(table, (len(points), present.shape[1]), np.float32)
+
+    def _refine_regions(self, corpus: Corpus) -> Iterator[int]:
+        del self.region_weights_, self.word_scales_
+        random, points = np.random.default_rng(self.settings.seed), self._points(corpus)
+        present, labels = self._fit_classes(corpus), None
+        costs = _THRIFT * self._rarity(present)
+        layers = new_layers(points.shape[1], _HIDDEN, present.shape[1], random)
+        self.first_, self.first_bias_, self.second_, self.second_bias_ = layers
+        steps = max(_LEAST_STEPS, _EPOCHS * len(corpus) // _BATCH)
+        for iteration in range(self.settings.iterations + 1):
+            if iteration:
+                labels = _balanced(self.labels(corpus, points, present))
+            train(layers, _batches(corpus, points, present, costs, labels, random), steps, random)
+            if iteration or not self.settings.iterations:
+                yield iteration
+
+    def _fit_classes(self, corpus: Corpus) -> np.ndarray:
+        """(pictures, classes) the keywords, with a class for no word unless `background` is one."""
+        words = corpus.vocabulary
+        self.none_ = words.index(BACKGROUND) if BACKGROUND in words else len(words)
+        present = np.pad(corpus.word_matrix(), [(0, 0), (0, int(BACKGROUND not in words))])
+        unfilled = BACKGROUND in words or bool(present.mean(axis=0).max() < 0.5)
+        self.backdrop_ = unfilled if self.settings.backdrop is None else self.settings.backdrop
+        present[:, self.none_] |= self.backdrop_
+        return present
+
+    def _rarity(self, present: np.ndarray) -> np.ndarray:
+        """(classes,) without a backdrop to hold them in, "window" would take the whole of "building"."""
+        pictures = present.sum(axis=0, dtype=np.float32) + 1
+        return np.log(pictures.max() / pictures) * (not self.backdrop_)
+
+    def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
+        return self._classes(corpus)[:, : len(self.vocabulary_)] + 1e-30
+
+    def _classes(self, corpus: Corpus) -> np.ndarray:
+        """(blobs, classes) the network's answer, weighed by the whole picture's and then spread."""
+        chances = forward(self._layers, self._points(corpus))[1].astype(np.float64)
+        chances[:, : len(self.vocabulary_)] *= np.sqrt(self._predict_words(corpus, ""))[corpus.blob_pictures]
+        chances /= chances.sum(axis=1, keepdims=True)
+        return np.vstack([self._spread(chances[rows], corpus, rows) for rows in _pictures(corpus)])
+
+    def _spread(self, values: np.ndarray, corpus: Corpus, rows: slice) -> np.ndarray:
+        if corpus.sketch is None or corpus.areas is None:
+            return values
+        return spread(values, corpus.sketch[rows], corpus.areas[rows], self.settings.spread)
+
+    @property
+    def _layers(self) -> Layers:
+        return [self.first_, self.first_bias_, self.second_, self.second_bias_]
+
+
+def spread(values: np.ndarray, sketch: np.ndarray, areas: np.ndarray, strength: float) -> np.ndarray:
+    """The (blobs, any) v that equals (1 - strength) `values` + strength (the mean of v over like blobs).
+
+    A patch is larger than an outline, so without this every thing has a halo.
+    """
+    likeness = np.exp(-cdist(sketch / _REACH, sketch / _REACH, "sqeuclidean") / 2) * np.sqrt(areas + 1e-9)
+    likeness /= likeness.sum(axis=1, keepdims=True)
+    return np.linalg.solve(np.eye(len(values)) - strength * likeness, (1 - strength) * values).clip(0)
+
+
+def _pictures(corpus: Corpus) -> Iterator[slice]:
+    return map(slice, corpus.blob_offsets[:-1], corpus.blob_offsets[1:])
+
+
+def _balanced(labels: "scipy.sparse.csr_array") -> "scipy.sparse.csr_array":
+    totals = labels.sum(axis=0)
+    weights = (totals + 1) ** -_BALANCE
+    return labels @ scipy.sparse.diags_array(weights * totals.sum() / (weights @ totals), dtype=np.float32)
+
+
+def _batches(
+    corpus: Corpus,
+    points: np.ndarray,
+    present: np.ndarray,
+    costs: np.ndarray,
+    labels: "scipy.sparse.csr_array | None",
+    random: np.random.Generator,
+) -> Iterator[tuple[np.ndarray, Slope]]:
+    """Without end. Each holds the blobs of some pictures."""
+    areas = np.maximum(blob_shares(corpus), 1e-6)
+    while True:
+        for pictures in np.array_split(random.permutation(len(corpus)), max(1, len(corpus) // _BATCH)):
+            rows, offsets = gather_rows(corpus.blob_offsets, pictures)
+            wanted = None if labels is None else labels[rows].toarray()
+            yield points[rows], partial(_slope, areas[rows], offsets, present[pictures], costs, wanted)
+
+
+def _slope(
+    areas: np.ndarray,
+    offsets: np.ndarray,
+    present: np.ndarray,
+    costs: np.ndarray,
+    labels: np.ndarray | None,
+    chances: np.ndarray,
+) -> np.ndarray:
+    keywords = (keyword_slope(chances, areas, offsets, present) + areas[:, None] * costs * chances) / len(
+        present
+    )
+    return keywords if labels is None else _KEYWORD_WEIGHT * keywords - labels / len(labels)
