@@ -55,6 +55,19 @@ def test_few_landmarks_leave_one_out_too(monkeypatch):
     assert_allclose(left_out[:1], kernel(rows[:1], rows[5:15]) @ weights, atol=1e-4)
 
 
+@pytest.mark.parametrize("themes", [40, 4000])  # near copies, which need every landmark whitened; and none
+def test_landmarks_in_float32_agree_with_the_normal_equations(themes):
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(themes, 20))[random.integers(themes, size=4000)] / 4
+    rows += 0.002 * random.normal(size=rows.shape)
+    targets, likeness = random.normal(size=(4000, 2)), kernel(rows, rows[:100])
+    penalty = 0.1 * (likeness[:100] + 1e-3 * np.eye(100))
+    expected = np.linalg.solve(likeness.T @ likeness + penalty, likeness.T @ targets)
+    rows, targets = rows.astype(np.float32), targets.astype(np.float32)
+    found = landmark_ridge(rows, targets, rows[:100], 0.1)[0]
+    assert_allclose(likeness @ found, likeness @ expected, atol=1e-3)
+
+
 @pytest.mark.parametrize("landmarks", [5000, 60])
 def test_the_annotator_is_right_and_calibrated(landmarks):
     model = make_model("kernel-annotator", landmarks=landmarks, blob_landmarks=100).fit(drawn(400)[0])
@@ -113,6 +126,27 @@ def test_crm_follows_its_formula():
     expected = np.prod((2 * left + right) / 3) * np.array([2, 3]) / 5 + np.prod(right) * np.array([1, 3]) / 4
     found = model.predict_words(Corpus.from_lists([blobs[:, None]], [[]]))
     assert_allclose(found[0], expected / expected.sum(), atol=1e-6)
+
+
+def test_a_shortlist_of_every_picture_is_exact():
+    train, unseen = drawn(40)[0], drawn(10, seed=1)[0]
+    exact, listed = (make_model("CRM", shortlist=count).fit(train) for count in (None, 1000))
+    assert_allclose(listed.predict_words(unseen), exact.predict_words(unseen), atol=1e-5)
+    assert_allclose(listed.predict_regions(unseen), exact.predict_regions(unseen), atol=1e-5)
+
+
+def test_a_short_shortlist_keeps_the_pictures_that_matter(tmp_path, monkeypatch):
+    monkeypatch.setattr("wordpix.beyond.relevance._ANCHORS", 100)
+    train, unseen = drawn(400)[0], drawn(100, seed=1)[0]
+    make_model("CRM", variance=0.5, shortlist=20).fit(train).save(tmp_path / "model")
+    exact, listed = (
+        model.predict_words(unseen)
+        for model in (make_model("CRM", variance=0.5).fit(train), load_model(tmp_path / "model"))
+    )
+    assert not np.allclose(listed, exact, atol=0.01)
+    assert (
+        prediction_score(listed, unseen.word_matrix()) > prediction_score(exact, unseen.word_matrix()) - 0.05
+    )
 
 
 def test_patches_are_pooled_by_the_area_that_they_share_with_a_region():

@@ -1,12 +1,14 @@
 """Kernel ridge regression whose cost grows linearly with the rows, once they outnumber the landmarks."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import scipy
 
 _BLOCK = 2048
 _JITTER = 1e-3  # keeps the landmarks' kernel positive definite in float32
+_INFLATION = 3e4  # the largest variance inflation factor at which float32's rounding is harmless
 
 
 def blocks(rows: np.ndarray) -> Iterator[np.ndarray]:
@@ -61,18 +63,51 @@ def landmark_ridge(
 
     `centre` is taken from the targets a block at a time, which spares a copy of them.
     """
-    blas, basis = scipy.linalg.blas, inverse_root(kernel(landmarks, landmarks), _JITTER)
+    # Raw kernel columns are too alike for float32, but whitening them all nearly doubles the work.
+    with suppress(np.linalg.LinAlgError):
+        return _whitened_ridge(rows, targets, landmarks, ridge, centre, len(landmarks) // 25 + 1)
+    return _whitened_ridge(rows, targets, landmarks, ridge, centre, len(landmarks))
 
-    def features_of(block: np.ndarray) -> np.ndarray:
-        # The triangular and symmetric products take half the time of plain ones.
-        return blas.strmm(1, basis, kernel(block, landmarks).T, trans_a=True, overwrite_b=True)
 
-    moments, products = np.zeros_like(basis), np.zeros((len(basis), targets.shape[1]), np.float32)
-    for features, wanted in zip(map(features_of, blocks(rows)), blocks(targets), strict=True):
-        moments = blas.ssyrk(1, features, beta=1, c=moments, overwrite_c=True)
-        products += features @ (wanted - centre)
-    root = inverse_root(moments.T, ridge)
-    features, products = features_of(rows[:_BLOCK]).T @ root, root.T @ products
+def _whitened_ridge(
+    rows: np.ndarray,
+    targets: np.ndarray,
+    landmarks: np.ndarray,
+    ridge: float,
+    centre: np.ndarray | int,
+    lead: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Whitens the kernel's first `lead` columns, and takes what they explain out of the rest.
+
+    Raises `LinAlgError` if the rest are still too alike for float32.
+    """
+    blas, moments = scipy.linalg.blas, kernel(landmarks, landmarks).T
+    moments[np.diag_indices_from(moments)] += _JITTER
+    basis = inverse_root(moments[:lead, :lead].copy(), 0)
+    explained = basis.T @ moments[:lead, lead:]
+    # The sums start from the penalty on the weights, in the same terms.
+    moments[:lead] = np.eye(lead, len(moments), dtype=np.float32)
+    moments[lead:, lead:] -= explained.T @ explained
+    moments *= ridge
+
+    products = np.zeros((len(moments), targets.shape[1]), np.float32)
+    # Backwards, to end with the first block's features in hand.
+    for block, wanted in reversed(list(zip(blocks(rows), blocks(targets), strict=True))):
+        # In place, and by triangular and symmetric products, which take half the time of plain ones.
+        features = kernel(landmarks, block).T
+        features[:, :lead] = blas.strmm(1, basis, features[:, :lead], side=1, overwrite_b=True)
+        if explained.size:
+            features[:, lead:] = blas.sgemm(
+                -1, features[:, :lead], explained, 1, features[:, lead:], overwrite_c=True
+            )
+        moments = blas.ssyrk(1, features, beta=1, c=moments, trans=True, overwrite_c=True)
+        products += features.T @ (wanted - centre)
+    squares, root = moments.diagonal().copy(), inverse_root(moments.T, 0)
+    if (squares * np.einsum("ij,ij->i", root, root))[lead:].max(initial=0) > _INFLATION:
+        raise np.linalg.LinAlgError("the landmarks are too alike")
+    features, products = blas.strmm(1, root, features, side=1, overwrite_b=True), root.T @ products
     leverage = np.einsum("ij,ij->i", features, features)[:, None]
     left_out = (features @ products - leverage * (targets[:_BLOCK] - centre)) / (1 - leverage)
-    return basis @ (root @ products), left_out
+    weights = root @ products
+    weights[:lead] = basis @ (weights[:lead] - explained @ weights[lead:])
+    return weights, left_out

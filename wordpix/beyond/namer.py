@@ -37,17 +37,18 @@ class RegionNamer(KernelAnnotator):
     def _refine_regions(self, corpus: Corpus) -> Iterator[int]:
         kept = list(self._likenesses(corpus)) if len(corpus.blobs) * len(self.basis_) <= _KEPT_CELLS else None
         moments = np.zeros(self.basis_.shape)
-        for _, likeness in kept or self._likenesses(corpus):
-            codes = likeness @ self.basis_
-            moments += codes.T @ codes
-        root = self.basis_ @ inverse_root(moments, _RIDGE)
         pictures, scales = corpus.word_frequencies(), np.ones(len(self.prior_))
         for iteration in range(1, self.settings.iterations + 1):
-            products, taken = np.zeros((len(pictures), len(root))), np.ones(len(pictures), np.float32)
+            products, taken = np.zeros((len(pictures), len(moments))), np.ones(len(pictures), np.float32)
             for part, likeness in kept or self._likenesses(corpus):
                 words, shares = self._shares(part, likeness, scales)
                 products[words] += shares @ likeness
                 taken[words] += shares.sum(axis=1)
+                if iteration == 1:  # in the same pass, as a large corpus's kernel is not kept
+                    codes = likeness @ self.basis_
+                    moments += codes.T @ codes
+            if iteration == 1:
+                root = self.basis_ @ inverse_root(moments, _RIDGE)
             self.region_weights_, scales = (root @ (products @ root).T).astype(np.float32), pictures / taken
             self.word_scales_ = (taken / taken.max()) ** -self.settings.balance
             yield iteration

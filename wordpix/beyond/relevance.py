@@ -3,6 +3,9 @@
 A picture resembles one training picture J. Its blobs are drawn from Gaussian kernels on J's blobs,
 and its words from J's words, smoothed towards the prior:
 p(w | B) is proportional to the sum over J of p(w | J) times the product over b of p(b | J).
+
+With a `shortlist`, J runs only over the training pictures nearest to the new picture's nearest anchor.
+Anchors are a fixed number of training pictures, so a prediction's cost does not grow with the corpus.
 """
 
 from collections.abc import Iterator
@@ -20,12 +23,15 @@ from wordpix.models.base import ModelSettings
 _VARIANCES = 2.0 ** np.arange(-3, 4)
 _TRIAL_BLOBS = 2400
 _CELLS = 2**22
+_LEAST_BLOBS = 64  # compared at once; with fewer, the time goes in reading the training blobs
+_ANCHORS = 1000
 
 
 class RelevanceSettings(ModelSettings):
     iterations: int = Field(1, ge=0)  # accepted as by every model; there is nothing to iterate
     variance: float | None = Field(None, gt=0)  # of the kernels; None chooses it by leave-one-out
     smoothing: float = Field(1.0, gt=0)  # the prior's weight in p(w | J), in words
+    shortlist: int | None = Field(None, ge=1)  # training pictures to compare with; None is all, and exact
 
 
 class RelevanceModel(PointModel):
@@ -37,6 +43,14 @@ class RelevanceModel(PointModel):
         random = np.random.default_rng(self.settings.seed)
         self.points_, self.blob_offsets_ = self._fit_points(corpus, random), corpus.blob_offsets
         self.words_, self.word_offsets_ = corpus.words, corpus.word_offsets
+        if self.settings.shortlist:
+            looks = _looks(corpus, self.points_)
+            # A generator of its own leaves the variance's trial pictures as they are without a shortlist.
+            self.anchors_ = looks[draw_rows(looks, _ANCHORS, random.spawn(1)[0])]
+            count = min(self.settings.shortlist, len(corpus))
+            self.shortlists_ = np.array(
+                [np.sort(np.argpartition(looks @ -anchor, count - 1)[:count]) for anchor in self.anchors_]
+            )
         self.variance_ = self.settings.variance or self._best_variance(corpus, random)
         yield 1
 
@@ -47,42 +61,69 @@ class RelevanceModel(PointModel):
         trial = corpus.take(chosen)
         if not len(trial.words):
             return 1.0
-        scores = []
-        for variance in _VARIANCES:
-            logs = np.vstack(list(self._picture_logs(trial, variance)))
-            logs[np.arange(len(chosen)), chosen] = -1e30
-            scores.append(prediction_score(self._words_given(logs), trial.word_matrix()))
-        return float(_VARIANCES[np.argmax(scores)])
-
-    def _predict_words(self, corpus: Corpus, rule: str) -> np.ndarray:
-        return np.vstack([self._words_given(logs) for logs in self._picture_logs(corpus, self.variance_)])
-
-    def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
-        return np.vstack([self._words_given(logs) for _, logs in self._blob_logs(corpus, self.variance_)])
-
-    def _picture_logs(self, corpus: Corpus, variance: float) -> Iterator[np.ndarray]:
-        return (
-            np.add.reduceat(logs, part.blob_offsets[:-1]) for part, logs in self._blob_logs(corpus, variance)
+        predicted, stop = np.empty((len(_VARIANCES), len(trial), len(self.prior_))), 0
+        for part, places, known in self._comparisons(trial):
+            rows = slice(stop, stop := stop + len(part))
+            for table, logs in zip(predicted, self._blob_logs(part, known, *_VARIANCES), strict=True):
+                logs = np.add.reduceat(logs, part.blob_offsets[:-1])
+                logs[np.equal.outer(chosen[rows], places)] = -1e30
+                table[rows] = self._words_given(logs, known)
+        return float(
+            _VARIANCES[np.argmax([prediction_score(table, trial.word_matrix()) for table in predicted])]
         )
 
-    def _blob_logs(self, corpus: Corpus, variance: float) -> Iterator[tuple[Corpus, np.ndarray]]:
-        """Parts of the corpus, each with (blobs, training pictures) log p(b | J) less a constant a blob."""
-        counts = np.diff(self.blob_offsets_)
-        shares = np.repeat(1 / counts, counts).astype(np.float32)
-        means = scipy.sparse.csr_array((shares, np.arange(len(shares)), self.blob_offsets_))
-        size = max(1, int(_CELLS / (len(self.points_) * corpus.blob_counts.mean())))
-        for start in range(0, len(corpus), size):
-            part = corpus.take(slice(start, start + size))
-            logs = squared_distances(self.points_, self._points(part))
-            logs -= logs.min(axis=0)
-            logs *= np.float32(-0.5 / variance)
-            # The floor keeps float32 clear of denormals, which are slow.
-            yield part, np.log(means @ np.exp(np.maximum(logs, -75, out=logs), out=logs)).T
+    def _predict_words(self, corpus: Corpus, rule: str) -> np.ndarray:
+        return np.vstack(
+            [
+                self._words_given(np.add.reduceat(logs, part.blob_offsets[:-1]), known)
+                for part, _, known in self._comparisons(corpus)
+                for logs in self._blob_logs(part, known, self.variance_)
+            ]
+        )
 
-    def _words_given(self, logs: np.ndarray) -> np.ndarray:
+    def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
+        return np.vstack(
+            [
+                self._words_given(logs, known)
+                for part, _, known in self._comparisons(corpus)
+                for logs in self._blob_logs(part, known, self.variance_)
+            ]
+        )
+
+    def _comparisons(self, corpus: Corpus) -> Iterator[tuple[Corpus, np.ndarray, Corpus]]:
+        """Parts of the corpus, each with the places of the training pictures that it meets, and those."""
+        known = Corpus(self.points_, self.blob_offsets_, self.words_, self.word_offsets_, self.vocabulary_)
+        if self.settings.shortlist:
+            nearest = (_looks(corpus, self._points(corpus)) @ self.anchors_.T).argmax(axis=1)
+            for picture, places in enumerate(self.shortlists_[nearest]):
+                yield corpus.take([picture]), places, known.take(places)
+        else:
+            size = max(1, int(max(_CELLS / len(self.points_), _LEAST_BLOBS) / corpus.blob_counts.mean()))
+            for start in range(0, len(corpus), size):
+                yield corpus.take(slice(start, start + size)), np.arange(len(known)), known
+
+    def _blob_logs(self, part: Corpus, known: Corpus, *variances: float) -> Iterator[np.ndarray]:
+        """For each variance, (blobs, known pictures) log p(b | J) less a constant a blob."""
+        shares = np.repeat(1 / known.blob_counts, known.blob_counts).astype(np.float32)
+        means = scipy.sparse.csr_array((shares, np.arange(len(shares)), known.blob_offsets))
+        squares = squared_distances(known.blobs, self._points(part))
+        squares -= squares.min(axis=0)
+        logs = np.empty_like(squares)
+        for variance in variances:
+            np.multiply(squares, np.float32(-0.5 / variance), out=logs)
+            # The floor keeps float32 clear of denormals, which are slow.
+            yield np.log(means @ np.exp(np.maximum(logs, -75, out=logs), out=logs)).T
+
+    def _words_given(self, logs: np.ndarray, known: Corpus) -> np.ndarray:
         smoothing = self.settings.smoothing
         weights = scipy.special.softmax(logs.astype(np.float64), axis=1)
-        weights /= np.diff(self.word_offsets_) + smoothing
-        shape = weights.shape[1], len(self.prior_)
-        words = scipy.sparse.csr_array((np.ones(len(self.words_)), self.words_, self.word_offsets_), shape)
+        weights /= known.word_counts + smoothing
+        shape = len(known), len(self.prior_)
+        words = scipy.sparse.csr_array((np.ones(len(known.words)), known.words, known.word_offsets), shape)
         return weights @ words + smoothing * weights.sum(axis=1, keepdims=True) * self.prior_
+
+
+def _looks(corpus: Corpus, points: np.ndarray) -> np.ndarray:
+    """(pictures, features) the direction of each picture's mean point."""
+    means = corpus.mean_over_blobs(points).astype(np.float32)
+    return means / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 1e-6)
