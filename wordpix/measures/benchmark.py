@@ -28,10 +28,7 @@ def keyword_measures(totals: np.ndarray) -> dict[str, float]:
 
 def pixel_counts(guesses: np.ndarray, corpus: Corpus) -> np.ndarray:
     """(pictures, 2, truth words) area named rightly by `guesses` (blobs,), and all area, dropped or not."""
-    truth = region_truth(corpus)
-    named = np.equal.outer(corpus.vocabulary, corpus.truth_vocabulary)[guesses]
-    right, kept = (np.add.reduceat(areas, corpus.blob_offsets[:-1]) for areas in (truth * named, truth))
-    return np.stack([right, kept if corpus.picture_truth is None else corpus.picture_truth], axis=1)
+    return overlap_counts(guesses, corpus)[:, ::2]
 
 
 def pixel_measures(totals: np.ndarray) -> dict[str, float]:
@@ -71,13 +68,48 @@ def with_intervals(
     Pictures are reweighted, not redrawn, so that no rare word drops out of the means. For the same
     reason N+ cannot vary, and has no interval.
     """
-    weights = np.random.default_rng(0).exponential(size=(draws, len(counts))).astype(np.float32)
+    weights = _bootstrap_weights(draws, len(counts))
     drawn = [measures(totals) for totals in np.tensordot(weights, counts.astype(np.float32), 1)]
     rows = []
     for name, value in measures(counts.sum(axis=0, dtype=np.float64)).items():
         low, high = np.quantile([draw[name] for draw in drawn], [0.025, 0.975])
         rows.append((name, value, np.nan, np.nan) if name == "n_plus" else (name, value, low, high))
     return rows
+
+
+def mean_average_precisions(
+    scores: np.ndarray, actual: np.ndarray, draws: int
+) -> list[tuple[str, float, float, float]]:
+    """Rows as `with_intervals` gives, for ranking each picture's words, and each word's pictures.
+
+    Both tables are (pictures, words). Pictures without words, and words without pictures, are not averaged.
+    """
+    weights = np.c_[np.ones(len(scores), np.float32), _bootstrap_weights(draws, len(scores)).T]
+    described, even = actual.any(axis=1), np.ones((scores.shape[1], 1))
+    pictures = [_average_precision(scores[i], actual[i], even)[0] for i in np.flatnonzero(described)]
+    words = [
+        _average_precision(scores[:, w], actual[:, w], weights) for w in np.flatnonzero(actual.any(axis=0))
+    ]
+    found = {
+        "map_by_picture": pictures @ weights[described] / weights[described].sum(axis=0),
+        "map_by_word": np.mean(words, axis=0),
+    }
+    return [(name, float(each[0]), *np.quantile(each[1:], [0.025, 0.975])) for name, each in found.items()]
+
+
+def _average_precision(scores: np.ndarray, actual: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(draws,) under each column of (items, draws) `weights`. Tied items all take the last of their ranks."""
+    order = np.argsort(-scores)
+    hits = order[actual[order]]
+    right, ranked = (
+        weights[items].cumsum(axis=0)[np.searchsorted(-scores[items], -scores[hits], "right") - 1]
+        for items in (hits, order)
+    )
+    return np.average(right / ranked, axis=0, weights=weights[hits])
+
+
+def _bootstrap_weights(draws: int, pictures: int) -> np.ndarray:
+    return np.random.default_rng(0).exponential(size=(draws, pictures)).astype(np.float32)
 
 
 def reliability(predicted: np.ndarray, actual: np.ndarray, best: int = WORDS_A_PICTURE) -> np.ndarray:

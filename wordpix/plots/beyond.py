@@ -21,14 +21,22 @@ def draw_supervision(questions: pd.DataFrame, title: str) -> None:
 
 
 def draw_f1(benchmark: pd.DataFrame, published: pd.DataFrame, title: str) -> None:
-    """Our F1 with its interval and without rebalancing, above any `published` figures."""
-    ours, plain = (benchmark[benchmark.measure == name] for name in ("f1", "plain_f1"))
-    _, ax = plt.subplots(figsize=(7.5, 1.3 + 0.28 * (len(ours) + len(published))))
-    ax.barh(ours.method, ours.value, color=list(map(colour, ours.method)), alpha=0.7)
-    ax.hlines(ours.method, ours.low, ours.high, "black", label="95% interval")
-    ax.plot(plain.value, plain.method, "ko", markerfacecolor="white", label="the five likeliest words")
-    ax.barh(list(published.method + " (theirs)"), published.f1, color=OTHER, alpha=0.5)
-    ax.set(xlabel="F1 of mean precision and mean recall", title=f"{title}: five words a test picture")
+    """Our F1, plain and rebalanced, above any `published` figures. Hatched bars are not like for like."""
+    ours = benchmark[benchmark.measure.isin(["plain_f1", "f1"])]
+    ours = pd.concat(
+        rows.sort_values("measure", ascending=False) for _, rows in ours.groupby("method", sort=False)
+    )
+    plain, five = ours.measure == "plain_f1", published.choice == "five words"
+    labels = ours.method + plain.map({True: ", plain", False: ", rebalanced"})
+    theirs = published.method + five.map({True: " (theirs)", False: " (theirs, thresholded)"}).astype(str)
+    _, ax = plt.subplots(figsize=(7.5, 1.3 + 0.22 * (len(ours) + len(published))))
+    colours = [*map(colour, ours.method), *[OTHER] * len(published)]
+    bars = ax.barh([*labels, *theirs], [*ours.value, *published.f1], color=colours, alpha=0.7)
+    for bar, alike in zip(bars, [*plain, *five], strict=True):
+        bar.set(hatch="" if alike else "///", edgecolor="white")
+    ax.hlines(labels, ours.low, ours.high, "black", label="95% interval")
+    ax.fill([], [], color=OTHER, hatch="///", ec="white", label="not simply the five likeliest words")
+    ax.set(xlabel="F1 of mean precision and mean recall", title=f"{title}: keywords of the test pictures")
     ax.invert_yaxis()
     ax.figure.legend(loc="outside lower right", ncols=2)
 

@@ -22,6 +22,17 @@ def with_intervals(benchmark: pd.DataFrame, measures: list[str]) -> pd.DataFrame
     return pd.Series(cells, rows.index).unstack(sort=False)
 
 
+def plain_and_rebalanced(benchmark: pd.DataFrame) -> pd.DataFrame:
+    """Two rows a method. Mean average precision is of the probabilities, so it stands in the plain row."""
+    five = ["precision", "recall", "f1", "n_plus"]
+    plain = with_intervals(benchmark, [*(f"plain_{name}" for name in five), "map_by_picture", "map_by_word"])
+    rows = {
+        "plain": plain.rename(columns=lambda name: name.removeprefix("plain_")),
+        "rebalanced": with_intervals(benchmark, five),
+    }
+    return pd.concat(rows, names=["choice"]).swaplevel().loc[plain.index].fillna("")
+
+
 def beside_paper(scores: pd.DataFrame, measure: str, number: int | None = None) -> pd.DataFrame:
     """Mean (standard error) over samples, a row a method, beside the paper's table of that `number`.
 
