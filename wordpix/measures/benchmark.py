@@ -94,7 +94,10 @@ def mean_average_precisions(
         "map_by_picture": pictures @ weights[described] / weights[described].sum(axis=0),
         "map_by_word": np.mean(words, axis=0),
     }
-    return [(name, float(each[0]), *np.quantile(each[1:], [0.025, 0.975])) for name, each in found.items()]
+    return [
+        (name, each[0], np.quantile(each[1:], 0.025), np.quantile(each[1:], 0.975))
+        for name, each in found.items()
+    ]
 
 
 def _average_precision(scores: np.ndarray, actual: np.ndarray, weights: np.ndarray) -> np.ndarray:

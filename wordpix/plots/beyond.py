@@ -35,7 +35,7 @@ def draw_f1(benchmark: pd.DataFrame, published: pd.DataFrame, title: str) -> Non
     for bar, alike in zip(bars, [*plain, *five], strict=True):
         bar.set(hatch="" if alike else "///", edgecolor="white")
     ax.hlines(labels, ours.low, ours.high, "black", label="95% interval")
-    ax.fill([], [], color=OTHER, hatch="///", ec="white", label="not simply the five likeliest words")
+    ax.fill([], [], fc=OTHER, ec="white", alpha=0.7, hatch="///", label="not the five likeliest words")
     ax.set(xlabel="F1 of mean precision and mean recall", title=f"{title}: keywords of the test pictures")
     ax.invert_yaxis()
     ax.figure.legend(loc="outside lower right", ncols=2)
