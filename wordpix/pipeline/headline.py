@@ -41,8 +41,9 @@ def readme_table(results: "Results") -> str:
     ours = results.stacked("benchmark").set_index(["collection", "method", "measure"])
     theirs = published_corel5k().set_index("method").f1
     for label, collection, method, measure, peer in (
-        ("Five keywords, our annotator (F1)", "corel5k", "kernel-annotator", "f1", "CRM"),
-        ("Five keywords, our annotator (F1)", "corel5k-deep", "kernel-annotator", "f1", "Salar and Ahmadi"),
+        ("Five keywords, our annotator (F1)", "corel5k", "kernel-annotator", "plain_f1", "CRM"),
+        ("Five keywords, our annotator (F1)", "corel5k-deep", "kernel-annotator", "plain_f1", "NSIDML"),
+        ("The same, rebalanced", "corel5k-deep", "kernel-annotator", "f1", None),
         ("Pixel accuracy, our region namer", "siftflow-deep", "region-namer", "pixel_accuracy", None),
         ("Mean class accuracy, the same", "siftflow-deep", "region-namer", "class_accuracy", None),
     ):
