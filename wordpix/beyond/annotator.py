@@ -88,6 +88,7 @@ class KernelAnnotator(PointModel):
         else:
             self.weights_, left_out = landmark_ridge(rows, words, self.landmarks_, self.ridge_, self.rates_)
         self.calibration_ = fit_calibration(left_out + self.rates_, words, self.rates_)
+        self.skill_ = _skill(left_out, words[: len(left_out)])
 
     def _predict_words(self, corpus: Corpus, rule: str) -> np.ndarray:
         """Each word's chance of being a keyword."""
@@ -121,6 +122,13 @@ class KernelAnnotator(PointModel):
     def _directions(self, described: np.ndarray) -> np.ndarray:
         rows = ((described - self.picture_centre_) / self.picture_spread_).astype(np.float32, copy=False)
         return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-3)
+
+
+def _skill(left_out: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """(words,) the correlation of each with its left-out score, in standard errors."""
+    scores, actual = left_out - left_out.mean(axis=0), words - words.mean(axis=0, dtype=np.float32)
+    spread = np.linalg.norm(scores, axis=0) * np.linalg.norm(actual, axis=0)
+    return np.einsum("ij,ij->j", scores, actual) / (spread + 1e-9) * len(words) ** 0.5
 
 
 def blob_shares(corpus: Corpus) -> np.ndarray:

@@ -21,16 +21,18 @@ _HIDDEN, _BATCH, _EPOCHS, _LEAST_STEPS = 128, 16, 5, 150
 _DOUBT = 5.0  # evidence for a word starts at log-odds of minus this
 _LEVELS = {True: 0.62, False: 0.1}  # the share of a word's peak evidence that beats no word, by `backdrop`
 _THRIFT, _FAVOUR = 0.6, 0.3  # how much rarity costs a word, in the keywords' loss and in the labels
+_FEW_KEYWORDS = 3  # a picture
 _SHARPNESS = 20.0
 _BALANCE = 0.4  # a label is divided by its word's total to this power
 _KEYWORD_WEIGHT = 0.05  # of the keywords' loss, beside the labels'
+_LEAST_SKILL, _ENOUGH_EXAMPLES = 3.0, 30  # standard errors, and pictures with and without the word
 _REACH = np.array([5, 5, 5, 0.15, 0.15])  # in `Corpus.sketch`: differences of colour and of place
 
 
 class PixelSettings(AnnotatorSettings):
     iterations: int = Field(4, ge=0)  # rounds of self-training
     spread: float = Field(0.6, ge=0, lt=1)  # how much a blob takes from those of like colour nearby
-    # Whether keywords name things before an unnamed background. None: if no keyword is on most pictures.
+    # Whether keywords name things before an unnamed background. None: if pictures have few of them.
     backdrop: bool | None = None
 
 
@@ -80,8 +82,13 @@ class PixelNamer(KernelAnnotator):
         """(pictures, classes) the keywords, with a class for no word unless `background` is one."""
         words = corpus.vocabulary
         self.none_ = words.index(BACKGROUND) if BACKGROUND in words else len(words)
-        present = np.pad(corpus.word_matrix(), [(0, 0), (0, int(BACKGROUND not in words))])
-        unfilled = BACKGROUND in words or bool(present.mean(axis=0).max() < 0.5)
+        # "Lovely" would take regions from the words that they show. Too few examples prove nothing.
+        examples = np.minimum(pictures := corpus.word_frequencies(), len(corpus) - pictures)
+        visible = (self.skill_ > _LEAST_SKILL) | (examples < _ENOUGH_EXAMPLES)
+        present = np.pad(
+            corpus.word_matrix() & (visible | ~visible.any()), [(0, 0), (0, int(BACKGROUND not in words))]
+        )
+        unfilled = BACKGROUND in words or bool(corpus.word_counts.mean() < _FEW_KEYWORDS)
         self.backdrop_ = unfilled if self.settings.backdrop is None else self.settings.backdrop
         present[:, self.none_] |= self.backdrop_
         return present
