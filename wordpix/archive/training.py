@@ -108,7 +108,8 @@ def held_out_trial(
 
     Copies stay in one fold: near ones, given the pictures' `thumbnails`, and otherwise exact ones.
     """
-    name = "kernel-annotator" if name == "region-namer" else name  # the same keywords, sooner
+    if name in ("region-namer", "pixel-namer"):
+        name = "kernel-annotator"  # the same keywords, sooner
     order = np.argsort(np.random.default_rng(0).permutation(len(corpus)))
     drawn = order[:MOST_DRAWN]
     groups = _exact_copies(corpus) if thumbnails is None else copy_groups(thumbnails, drawn)
