@@ -26,6 +26,10 @@ collections:
     regions:
       {features: [deep], cut: patches, parts: 64, keep: 64, backbone: facebook/dinov2-with-registers-small, deep_side: 336}
     models: {nodes: 125, levels: 7, tokens: 125, clusters: 12}
+  voc-siglip:  # SigLIP was trained on captions, so it has seen our words
+    reader: voc
+    regions: {features: [deep], cut: patches, parts: 64, keep: 64, backbone: google/siglip-base-patch16-224}
+    models: {nodes: 125, levels: 7, tokens: 125, clusters: 12}
 
 # Models under names of your own, for any list below: docs/extending.md. For example:
 # variants:

@@ -42,9 +42,7 @@ def extraction():
     with torch.inference_mode():
         rounds = [(seconds(extract, album, settings), seconds(network, batch)) for _ in range(8)]
     ours, bare = np.median(rounds[1:], axis=0) / PICTURES
-    print(
-        f"cut and described: {ours:.3f} s; the batched network alone: {bare:.3f} s; {ours / bare:.2f}x"
-    )
+    print(f"cut and described: {ours:.3f} s; the batched network alone: {bare:.3f} s; {ours / bare:.2f}x")
 
 
 def naming(collection):
@@ -58,9 +56,7 @@ def naming(collection):
     labelling = [seconds(lambda: model.name_regions(extract(album, settings))) for _ in range(3)][
         -1
     ] / PICTURES
-    print(
-        f"fitting: {fitting:.0f} s, {peak:.1f} GB on Linux; labelling a picture: {labelling:.2f} s"
-    )
+    print(f"fitting: {fitting:.0f} s, {peak:.1f} GB on Linux; labelling a picture: {labelling:.2f} s")
 
 
 if __name__ == "__main__":

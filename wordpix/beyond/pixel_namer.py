@@ -17,12 +17,11 @@ from wordpix.beyond.network import Layers, Slope, forward, keyword_slope, new_la
 from wordpix.corpus import Corpus, gather_rows
 
 BACKGROUND = "background"  # as a keyword, it is the answer "none of these words"
-_HIDDEN, _BATCH, _EPOCHS, _LEAST_STEPS = 128, 16, 5, 300
+_HIDDEN, _BATCH, _EPOCHS, _LEAST_STEPS = 128, 16, 5, 150
 _DOUBT = 5.0  # evidence for a word starts at log-odds of minus this
 _LEVELS = {True: 0.62, False: 0.1}  # the share of a word's peak evidence that beats no word, by `backdrop`
 _THRIFT, _FAVOUR = 0.6, 0.3  # how much rarity costs a word, in the keywords' loss and in the labels
 _FEW_KEYWORDS = 3  # a picture
-_HEAD_START = 3.0  # in log-odds, of a backdrop
 _SHARPNESS = 20.0
 _BALANCE = 0.4  # a label is divided by its word's total to this power
 _KEYWORD_WEIGHT = 0.05  # of the keywords' loss, beside the labels'
@@ -67,19 +66,24 @@ class PixelNamer(KernelAnnotator):
     def _refine_regions(self, corpus: Corpus) -> Iterator[int]:
         del self.region_weights_, self.word_scales_
         random, points = np.random.default_rng(self.settings.seed), self._points(corpus)
-        present, labels = self._fit_classes(corpus), None
+        present = self._fit_classes(corpus)
         costs = _THRIFT * self._rarity(present)
         layers = new_layers(points.shape[1], _HIDDEN, present.shape[1], random)
         self.first_, self.first_bias_, self.second_, self.second_bias_ = layers
-        # Or no word, which every picture has, may settle on the things and leave the words the rest.
-        self.second_bias_[self.none_] = _HEAD_START * self.backdrop_
-        for iteration in range(self.settings.iterations + 1):
-            if iteration:
-                labels = _balanced(self.labels(corpus, points, present))
-            steps = max(_LEAST_STEPS // (3 if iteration else 1), _EPOCHS * len(corpus) // _BATCH)
+
+        def learn(labels: "scipy.sparse.csr_array | None", epochs: int) -> None:
+            steps = max(_LEAST_STEPS, epochs * len(corpus) // _BATCH)
             train(layers, _batches(corpus, points, present, costs, labels, random), steps, random)
-            if iteration or not self.settings.iterations:
-                yield iteration
+
+        # The keywords' loss strengthens a word wherever it starts, which by chance may be the backdrop.
+        evenly = present / np.maximum(present.sum(axis=1, keepdims=True), 1)
+        learn(scipy.sparse.csr_array(evenly, dtype=np.float32)[corpus.blob_pictures], 1)
+        learn(None, _EPOCHS)
+        if not self.settings.iterations:
+            yield 0
+        for iteration in range(1, self.settings.iterations + 1):
+            learn(_balanced(self.labels(corpus, points, present)), _EPOCHS)
+            yield iteration
 
     def _fit_classes(self, corpus: Corpus) -> np.ndarray:
         """(pictures, classes) the keywords, with a class for no word unless `background` is one."""

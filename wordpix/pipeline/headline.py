@@ -38,7 +38,9 @@ def readme_table(results: "Results") -> str:
     ):
         cells = results.beside_paper(stem, number, "PR", ["heldout"])["heldout"].loc[method]
         rows.append([label, collection, cells[results.title(collection)], cells["paper"]])
-    ours = results.stacked("benchmark").set_index(["collection", "method", "measure"])
+    ours = pd.concat(map(results.stacked, ["benchmark", "pixels"])).set_index(
+        ["collection", "method", "measure"]
+    )
     theirs = published_corel5k().set_index("method").f1
     for label, collection, method, measure, peer in (
         ("Five keywords, our annotator (F1)", "corel5k", "kernel-annotator", "plain_f1", "CRM"),
@@ -46,6 +48,8 @@ def readme_table(results: "Results") -> str:
         ("The same, rebalanced", "corel5k-deep", "kernel-annotator", "f1", None),
         ("Pixel accuracy, our region namer", "siftflow-deep", "region-namer", "pixel_accuracy", None),
         ("Mean class accuracy, the same", "siftflow-deep", "region-namer", "class_accuracy", None),
+        ("Mean IoU, our pixel namer", "siftflow-patches", "pixel-namer", "mean_iou", None),
+        ("Mean IoU, our pixel namer", "voc-deep", "pixel-namer", "mean_iou", None),
     ):
         cell = "{value:.3f} ({low:.3f} to {high:.3f})".format(
             **ours.loc[results.title(collection), method, measure]
