@@ -112,6 +112,15 @@ def test_drawings_and_the_page_name_areas_and_masks_keep_no_word(asked, photos, 
         assert set(under[areas == area]) == {word} and 0 < chance <= 1
 
 
+def test_the_page_leaves_a_normalized_cut_without_a_word_unnamed(asked, photos, tmp_path):
+    run("fit", photos, "-o", file := tmp_path / "m", "--model", "pixel-namer")
+    run("browse", file, photos, "-o", site := tmp_path / "site")
+    outlines = json.loads(next(site.rglob("0/outlines.js")).read_text().partition("receive(")[2][:-3])[1][0]
+    labels = Annotator.load(file).cache.labels(read_folder(photos).pictures[0])
+    areas = np.repeat(outlines["runs"][::2], outlines["runs"][1::2])
+    assert np.mean(areas == -1) == pytest.approx(np.mean(labels == 0), abs=0.02)
+
+
 @pytest.mark.parametrize("fault", [InputError("cannot load it"), RuntimeError("damaged weights"), None])
 def test_a_backbone_that_cannot_run_stops_the_command(asked, photos, tmp_path, monkeypatch, fault):
     def fail(name):

@@ -72,6 +72,15 @@ def test_a_word_that_no_picture_shows_takes_no_region():
     assert "lovely" not in found and np.mean(found == truth) > 0.97
 
 
+def test_a_rare_word_does_not_keep_all_others_from_the_regions():
+    corpus = things(200, 0)[0]
+    words = [
+        [THINGS[i], *["rare"] * (n < 5)] for n, i in enumerate(np.random.default_rng(9).integers(4, size=200))
+    ]
+    weak = Corpus.from_lists(np.split(corpus.blobs, 200), words)
+    assert set(THINGS) & set(names(make_model("pixel-namer", backdrop=False, iterations=0).fit(weak), weak))
+
+
 def test_notebook_14_scores_no_better_than_guessing_with_shuffled_keywords(project):
     iou = run_notebook("14")["iou"]
     assert min(iou["pixel-namer"], iou["trained on masks"]) > 0.9

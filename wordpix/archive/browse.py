@@ -58,7 +58,7 @@ def write_page(
     with new_edition(folder, (_SOURCE / "index.html").read_text(encoding="utf-8")) as edition:
         for source in [*_SOURCE.glob("*.js"), *_SOURCE.glob("*.css")]:
             edition.write_source(source.name, source.read_text(encoding="utf-8"))
-        named = list(zip(shown, _named_regions(annotator, corpus), strict=True))
+        named = list(zip(shown, _named_regions(model, corpus), strict=True))
         jobs = [(edition, annotator.cache, named[i : i + SHELF], i) for i in range(0, len(shown), SHELF)]
         written = [picture for shelf in run_jobs(_write_shelf, jobs, label) for picture in shelf]
         sizes, regions = np.array([size for size, _ in written]), [outlined for _, outlined in written]
@@ -74,11 +74,10 @@ def write_page(
     return folder / "index.html"
 
 
-def _named_regions(annotator: Annotator, corpus: Corpus) -> Iterator[Named]:
-    model = annotator.model
+def _named_regions(model: Model, corpus: Corpus) -> Iterator[Named]:
     for block in model.in_blocks(corpus):
         table, starts = model.predict_regions(block), block.blob_offsets[1:-1]
-        words = model.name_regions(block) if annotator.cache.joins_regions else table.argmax(axis=1)
+        words = model.name_regions(block)
         chances = table[np.arange(len(words)), words]
         yield from zip(np.split(words, starts), np.split(chances, starts), strict=True)
 
@@ -98,7 +97,7 @@ def _write_shelf(
         labels = Image.fromarray(features.labels(picture).astype(np.int32))
         labels.thumbnail((OUTLINES, OUTLINES), Image.Resampling.NEAREST, reducing_gap=None)
         regions = np.asarray(labels)
-        if features.joins_regions:
+        if features.joins_regions or (words < 0).any():  # a region without a word gets no name
             regions, areas = joined_areas(regions, words)
             words, chances = words[[a[0] for a in areas]], np.array([chances[a].mean() for a in areas])
         written.append((size, (words, chances)))

@@ -34,6 +34,7 @@ class PixelSettings(AnnotatorSettings):
     spread: float = Field(0.6, ge=0, lt=1)  # how much a blob takes from those of like colour nearby
     # Whether keywords name things before an unnamed background. None: if pictures have few of them.
     backdrop: bool | None = None
+    screen: bool = True  # whether words that the annotator cannot predict are kept from the regions
 
 
 class PixelNamer(KernelAnnotator):
@@ -89,16 +90,20 @@ class PixelNamer(KernelAnnotator):
         """(pictures, classes) the keywords, with a class for no word unless `background` is one."""
         words = corpus.vocabulary
         self.none_ = words.index(BACKGROUND) if BACKGROUND in words else len(words)
-        # "Lovely" would take regions from the words that they show. Too few examples prove nothing.
-        examples = np.minimum(pictures := corpus.word_frequencies(), len(corpus) - pictures)
-        visible = (self.skill_ > _LEAST_SKILL) | (examples < _ENOUGH_EXAMPLES)
         present = np.pad(
-            corpus.word_matrix() & (visible | ~visible.any()), [(0, 0), (0, int(BACKGROUND not in words))]
+            corpus.word_matrix() & self._visible(corpus), [(0, 0), (0, int(BACKGROUND not in words))]
         )
         unfilled = BACKGROUND in words or bool(corpus.word_counts.mean() < _FEW_KEYWORDS)
         self.backdrop_ = unfilled if self.settings.backdrop is None else self.settings.backdrop
         present[:, self.none_] |= self.backdrop_
         return present
+
+    def _visible(self, corpus: Corpus) -> np.ndarray:
+        """(words,) "lovely" would take regions from the words that they show."""
+        examples = np.minimum(pictures := corpus.word_frequencies(), len(corpus) - pictures)
+        tested, skilled = examples >= _ENOUGH_EXAMPLES, self.skill_ > _LEAST_SKILL
+        # If every tested word fails, the features are at fault and not the words.
+        return skilled | ~tested | (not (self.settings.screen and skilled[tested].any()))
 
     def _rarity(self, present: np.ndarray) -> np.ndarray:
         """(classes,) without a backdrop to hold them in, "window" would take the whole of "building"."""
