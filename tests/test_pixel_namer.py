@@ -66,6 +66,19 @@ def test_things_are_named_and_their_backdrop_is_not(background):
     assert np.mean(names(model, unseen) == np.where(truth == "", "background" * background, truth)) > 0.97
 
 
+@pytest.mark.parametrize("middle", [0, 1])
+def test_where_the_backdrop_tells_the_word_too_the_word_goes_to_the_middle(middle):
+    random = np.random.default_rng(0)
+    shown, inner = np.arange(60) % 2, np.arange(8) < 4
+    kinds = 2 * shown[:, None] + np.where(inner, middle, 1 - middle)
+    blobs = np.eye(4)[kinds] + 0.1 * random.normal(size=(60, 8, 4))
+    places = np.array([[4, 4], [4, 6], [6, 4], [6, 6], [0, 5], [10, 5], [5, 0], [5, 10]]) * [0.05, 0.1]
+    sketch = np.tile(np.c_[50 * inner, np.zeros((8, 2)), places], (60, 1))
+    corpus = Corpus.from_lists(list(blobs), [[THINGS[i]] for i in shown], sketch=sketch)
+    truth = np.where(inner, np.array(THINGS)[shown, None], "").ravel()
+    assert np.mean(names(make_model("pixel-namer").fit(corpus), corpus) == truth) > 0.97
+
+
 def test_a_word_that_no_picture_shows_takes_no_region():
     unseen, truth = things(50, 1)
     found = names(make_model("pixel-namer").fit(things(200, 0, lovely=True)[0]), unseen)

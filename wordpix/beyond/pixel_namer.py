@@ -22,6 +22,7 @@ _DOUBT = 5.0  # evidence for a word starts at log-odds of minus this
 _LEVELS = {True: 0.62, False: 0.1}  # the share of a word's peak evidence that beats no word, by `backdrop`
 _THRIFT, _FAVOUR = 0.6, 0.3  # how much rarity costs a word, in the keywords' loss and in the labels
 _FEW_KEYWORDS = 3  # a picture
+_EDGE_POWER = 4
 _SHARPNESS = 20.0
 _BALANCE = 0.4  # a label is divided by its word's total to this power
 _KEYWORD_WEIGHT = 0.05  # of the keywords' loss, beside the labels'
@@ -76,15 +77,28 @@ class PixelNamer(KernelAnnotator):
             steps = max(_LEAST_STEPS, epochs * len(corpus) // _BATCH)
             train(layers, _batches(corpus, points, present, costs, labels, random), steps, random)
 
-        # The keywords' loss strengthens a word wherever it starts, which by chance may be the backdrop.
-        evenly = present / np.maximum(present.sum(axis=1, keepdims=True), 1)
-        learn(scipy.sparse.csr_array(evenly, dtype=np.float32)[corpus.blob_pictures], 1)
+        learn(self._first_labels(corpus, present), 1)
         learn(None, _EPOCHS)
         if not self.settings.iterations:
             yield 0
         for iteration in range(1, self.settings.iterations + 1):
             learn(_balanced(self.labels(corpus, points, present)), _EPOCHS)
             yield iteration
+
+    def _first_labels(self, corpus: Corpus, present: np.ndarray) -> "scipy.sparse.csr_array":
+        """(blobs, classes) the keywords' loss strengthens a word wherever it starts.
+
+        Grass tells "cow" as well as the cow does, so a backdrop starts at the pictures' edges.
+        """
+        if not self.backdrop_ or corpus.sketch is None:
+            return _evenly(present)[corpus.blob_pictures]
+        places = corpus.sketch[:, 3:]
+        middles = np.add.reduceat(blob_shares(corpus)[:, None] * places, corpus.blob_offsets[:-1])
+        outward = np.abs(places / np.maximum(middles, 1e-6)[corpus.blob_pictures] - 1).max(axis=1)
+        edge = outward.clip(max=1)[:, None] ** _EDGE_POWER
+        none = np.arange(present.shape[1]) == self.none_
+        things, backdrop = (_evenly(present & which)[corpus.blob_pictures] for which in (~none, none))
+        return scipy.sparse.csr_array(things * (1 - edge) + backdrop * edge, dtype=np.float32)
 
     def _fit_classes(self, corpus: Corpus) -> np.ndarray:
         """(pictures, classes) the keywords, with a class for no word unless `background` is one."""
@@ -142,6 +156,11 @@ def spread(values: np.ndarray, sketch: np.ndarray, areas: np.ndarray, strength: 
 
 def _pictures(corpus: Corpus) -> Iterator[slice]:
     return map(slice, corpus.blob_offsets[:-1], corpus.blob_offsets[1:])
+
+
+def _evenly(present: np.ndarray) -> "scipy.sparse.csr_array":
+    shares = present / np.maximum(present.sum(axis=1, keepdims=True), 1)
+    return scipy.sparse.csr_array(shares, dtype=np.float32)
 
 
 def _balanced(labels: "scipy.sparse.csr_array") -> "scipy.sparse.csr_array":
