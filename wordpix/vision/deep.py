@@ -39,7 +39,8 @@ def group_patches(patches: np.ndarray, planes: Planes, parts: int) -> np.ndarray
         return planes.enlarge(pieces)
     shares = _shares(pieces, count, *map(_nearness, patches.shape[:2], pieces.shape))
     seen = _directions(shares @ _directions(patches.reshape(-1, patches.shape[2])))
-    colours, _ = moments(planes.values[LAB], *map(np.arange, pieces.shape), pieces, count)
+    rows, columns = map(np.arange, pieces.shape)
+    colours, _ = moments(planes.values[LAB], rows, columns, pieces, count)
     vectors = np.hstack([seen, colours / COLOUR_SCALE], dtype=np.float32)
     lengths = np.square(vectors).sum(axis=1)
     squares = (lengths[:, None] + lengths - 2 * vectors @ vectors.T)[np.triu_indices(count, 1)]
