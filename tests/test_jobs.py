@@ -52,6 +52,13 @@ def test_a_killed_worker_loses_nothing(cluster, tmp_path, monkeypatch):
     assert (tmp_path / "died").exists()
 
 
+def test_a_job_that_fails_on_a_cluster_raises_its_error(cluster, monkeypatch):
+    monkeypatch.setenv(CLUSTER, cluster)
+    assert run_jobs(int, [(str(i),) for i in range(30)]) == list(range(30))
+    with pytest.raises(ValueError, match="sky"):
+        run_jobs(int, [("1",), ("sky",)])
+
+
 def test_a_bad_cluster_address_is_named(monkeypatch):
     monkeypatch.setenv(CLUSTER, "nonsense://here")
     with pytest.raises(InputError, match="no Dask scheduler answers"):
