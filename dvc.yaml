@@ -199,7 +199,7 @@ stages:
       - results/${item}/proxy.csv: *result
 
   pixels:
-    foreach: ${run.pixels}
+    foreach: ${run.correspondence}
     do:
       cmd: python -m wordpix.pipeline 14_pixels ${item}
       params: ['collections.${item}', models, fit.iterations, beyond]

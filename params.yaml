@@ -49,7 +49,6 @@ run:
   visualness: [scenes, corel5k]
   beyond: [scenes, corel5k, siftflow]
   archive: [scenes, corel5k]
-  pixels: [scenes]
 
 regions:
   parts: 10

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from projects import masked, run_notebook
 
-from wordpix import Corpus, InputError, make_model
+from wordpix import Corpus, make_model
 from wordpix.beyond import network
 from wordpix.beyond.pixel_namer import spread
 from wordpix.study.samples import benchmark_folds, set_aside
@@ -100,10 +100,11 @@ def test_notebook_14_scores_no_better_than_guessing_with_shuffled_keywords(proje
     assert max(iou["keywords shuffled"], iou["the commonest keyword"]) < 0.15
 
 
-def test_notebook_14_needs_masks(project):
+def test_notebook_14_ends_early_without_masks(project, capsys):
     things(120, 0)[0].save(project / "toy.npz")
-    with pytest.raises(InputError, match="has no masks"):
+    with pytest.raises(SystemExit):
         run_notebook("14")
+    assert "has no masks" in capsys.readouterr().out
 
 
 def test_masks_do_not_reach_the_fit():

@@ -32,7 +32,6 @@ class Runs(Settings):
     visualness: list[str] = []
     beyond: list[str] = []
     archive: list[str] = []
-    pixels: list[str] = []
 
 
 class Sizes(Settings):
