@@ -10,7 +10,6 @@ from functools import partial
 import numpy as np
 import scipy
 from pydantic import Field
-from scipy.spatial.distance import cdist
 
 from wordpix.beyond.annotator import AnnotatorSettings, KernelAnnotator, blob_shares
 from wordpix.beyond.network import Layers, Slope, forward, keyword_slope, new_layers, train
@@ -149,7 +148,8 @@ def spread(values: np.ndarray, sketch: np.ndarray, areas: np.ndarray, strength: 
 
     A patch is larger than an outline, so without this every thing has a halo.
     """
-    likeness = np.exp(-cdist(sketch / _REACH, sketch / _REACH, "sqeuclidean") / 2) * np.sqrt(areas + 1e-9)
+    distances = scipy.spatial.distance.cdist(sketch / _REACH, sketch / _REACH, "sqeuclidean")
+    likeness = np.exp(-distances / 2) * np.sqrt(areas + 1e-9)
     likeness /= likeness.sum(axis=1, keepdims=True)
     return np.linalg.solve(np.eye(len(values)) - strength * likeness, (1 - strength) * values).clip(0)
 
