@@ -12,6 +12,7 @@ import scipy
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.models.base import Model
+from wordpix.vision.backbone import quieten_transformers
 from wordpix.vision.deep import require_deep
 
 PROMPT = "This is a photo of {}."  # the default of transformers' pipeline
@@ -42,7 +43,7 @@ def embed_texts(backbone: str, sentences: Sequence[str]) -> tuple[np.ndarray, fl
     import torch
     import transformers
 
-    transformers.logging.disable_progress_bar()
+    quieten_transformers()
     name, _, revision = backbone.partition("@")
     try:
         # Not AutoTokenizer, whose choice for SigLIP needs sentencepiece and protobuf.

@@ -65,7 +65,7 @@ def load_network(backbone: str) -> Any:
     import torch
     import transformers
 
-    transformers.logging.disable_progress_bar()
+    quieten_transformers()
     name, _, revision = backbone.partition("@")
     try:
         network = transformers.AutoModel.from_pretrained(name, revision=revision)
@@ -78,6 +78,14 @@ def load_network(backbone: str) -> Any:
     # bfloat16 is quicker where the processor has it, and far slower where it is emulated.
     halved = not gpu and torch.cpu.get_capabilities().get("avx512_bf16", False)
     return network.to("cuda" if gpu else "cpu", torch.bfloat16 if halved else torch.float32).eval()
+
+
+def quieten_transformers() -> None:
+    import transformers
+
+    transformers.logging.disable_progress_bar()
+    # Loading any SigLIP warns of the library's own default token numbers, which that network never uses.
+    transformers.logging.get_logger("transformers.configuration_utils").setLevel("ERROR")
 
 
 def _run(network: Any, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
