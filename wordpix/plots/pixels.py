@@ -30,4 +30,4 @@ def draw_word_iou(scores: pd.DataFrame, method: str, ceiling: str, title: str) -
     ax.plot(own.word, above, "_", color=OTHER, markersize=11, markeredgewidth=2, label=ceiling)
     ax.tick_params("x", rotation=90)
     ax.set(ylim=(-0.03, 1.03), ylabel="IoU", title=title)
-    ax.legend(loc="lower left")
+    ax.legend()
