@@ -3,6 +3,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from wordpix import InputError, describe, read_picture
 from wordpix.archive.cache import FeatureCache
@@ -33,6 +34,15 @@ def test_the_corpus_holds_each_pictures_blobs_words_and_truth():
         np.testing.assert_allclose(own.picture_truth[0], shown.mean(axis=(1, 2)), rtol=1e-6)
         np.testing.assert_allclose(own.truth[3], (shown & (labels == 3)).mean(axis=(1, 2)), rtol=1e-6)
         np.testing.assert_allclose(own.areas, own.blobs[:, 0])
+
+
+def test_a_picture_is_cut_again_on_one_thread_as_it_was_in_its_job(monkeypatch):
+    def by_threads(planes, parts):
+        return np.array([pool["num_threads"] for pool in threadpool_info()])
+
+    monkeypatch.setattr(extraction, "segment_planes", by_threads)
+    with threadpool_limits(2):
+        assert set(region_labels(ALBUM.pictures[0].load(), SETTINGS)) == {1}
 
 
 def test_chunks_and_worker_processes_change_nothing(monkeypatch):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
@@ -83,10 +84,10 @@ def picture_regions(
     Both are computed now, by the code that `extract` runs.
     """
     rgb = picture.load()
-    view = _view_of(rgb, settings, views_store) if settings.cut == "patches" else None
-    return rgb, _regions(
-        rgb, make_planes(rgb), view, picture.load_regions, settings, import_functions(settings)
-    )
+    functions = import_functions(settings)
+    with threadpool_limits(1):  # as in a job: other rounding can tip a near tie between two cuts
+        view = _view_of(rgb, settings, views_store) if settings.cut == "patches" else None
+        return rgb, _regions(rgb, make_planes(rgb), view, picture.load_regions, settings, functions)
 
 
 def region_labels(rgb: np.ndarray, settings: RegionSettings) -> np.ndarray:
