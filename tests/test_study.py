@@ -5,6 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +14,7 @@ from projects import PROBE, masked, set_parameters
 
 import wordpix
 from wordpix import InputError, Study
+from wordpix.own_code import import_object
 from wordpix.plots.style import colour
 from wordpix.study.naming import score_naming
 from wordpix.study.scoring import COLUMNS
@@ -213,6 +215,11 @@ def test_iterations_reach_a_class_that_has_them_unless_its_variant_sets_them(pro
 def test_a_faulty_variant_is_named(project, variant, message):
     with pytest.raises(InputError, match=message):
         Study("toy", overrides={"variants.mine": variant}).new_model("mine")
+
+
+def test_naming_a_standard_module_does_not_send_its_code_to_workers():
+    assert import_object("fractions:Fraction")(1, 2) == 0.5
+    assert "fractions" not in cloudpickle.list_registry_pickle_by_value()
 
 
 def test_scores_are_aligned_by_word(project):

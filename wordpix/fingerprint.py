@@ -7,6 +7,7 @@ import ast
 import hashlib
 import os
 import sys
+import sysconfig
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,7 @@ from wordpix.errors import InputError
 
 PACKAGE = Path(__file__).parent
 _HOME = PACKAGE.parent
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 _DATA_SUFFIXES = (".csv", ".json", ".html", ".js", ".css")
 _IMPORTED = time.time()
 _first_seen: dict[Path, str] = {}
@@ -153,7 +155,7 @@ def home_of(module: str) -> Path:
 
 
 def is_installed(path: Path) -> bool:
-    return any(part in ("site-packages", "dist-packages") for part in path.parts)
+    return path.is_relative_to(_STANDARD_LIBRARY) or bool({"site-packages", "dist-packages"} & {*path.parts})
 
 
 def file_of(module: str, home: Path) -> Path | None:
