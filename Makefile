@@ -33,7 +33,7 @@ compare: setup ## compare A=HEAD with B=workspace, or two commits, DVC experimen
 
 test: setup ## run the tests, and check the notebooks against their saved outputs
 	@$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile tests
-	@TQDM_DISABLE=1 $(RUN) pytest --nbval --nbval-current-env notebooks
+	@TQDM_DISABLE=1 $(RUN) pytest --numprocesses auto --maxprocesses 2 --dist loadscope --nbval --nbval-current-env notebooks
 
 lint: setup ## run ruff and mypy
 	@$(RUN) ruff check
