@@ -39,8 +39,10 @@ lint: setup ## run ruff and mypy
 	@$(RUN) ruff check
 	@$(RUN) mypy
 
-lab: setup ## open the notebooks in JupyterLab
-	@$(RUN) jupyterlab $$([ "$$(id -u)" != 0 ] || echo --allow-root)
+# .jupyter/ adds one default, that Markdown opens rendered. The user's own settings still win.
+lab: setup ## open JupyterLab on the list of notebooks
+	@JUPYTER_CONFIG_PATH="$(CURDIR)/.jupyter$${JUPYTER_CONFIG_PATH:+:$$JUPYTER_CONFIG_PATH}" $(RUN) jupyterlab \
+		--LabApp.default_url=/lab/tree/notebooks/README.md $$([ "$$(id -u)" != 0 ] || echo --allow-root)
 
 notebooks: setup ## renew the outputs saved in notebooks/
 	@$(RUN) wordpix.pipeline refresh
