@@ -97,7 +97,7 @@ def project(committed, tmp_path, monkeypatch):
 
 
 def test_the_manuals_examples_run(capsys):
-    manual = (ROOT / "docs/comparing.md").read_text().partition("## Sharing")[0]
+    manual = (ROOT / "docs/comparing.md").read_text()
     printed, names = [], {}
     for language, block in re.findall(r"(?s)```(\w+)\n(.*?)```", manual):
         if language == "python":
