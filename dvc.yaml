@@ -208,6 +208,17 @@ stages:
       - results/${item}/14_pixels.ipynb: *result
       - results/${item}/pixels.csv: *result
 
+  photographs:
+    foreach: ${run.regions}
+    do:
+      cmd: python -m wordpix.pipeline 18_photographs ${item}
+      params: ['collections.${item}', regions, models, fit.iterations, fit.translation_iterations]
+      deps: [data/sources/18_photographs, 'data/${item}/corpus']
+      outs:
+      - results/${item}/18_photographs.ipynb: *result
+      - results/${item}/photographs.csv: *result
+      - results/${item}/photographs.png: *result
+
   # Depends on every collection. To run it alone: dvc repro --single-item overview
   overview:
     cmd: python -m wordpix.pipeline 00_overview
