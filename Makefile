@@ -9,7 +9,7 @@ RUN := "$(ENVIRONMENT)/bin/python" -m
 # By content, not by date, so that switching branches installs nothing.
 FINGERPRINT := { pwd -P; cat requirements.lock pyproject.toml; } | cksum
 
-.PHONY: help demo test study compare lab forget bench notebooks lint lock setup install
+.PHONY: help demo test study extras compare lab forget bench notebooks lint lock setup install
 .NOTPARALLEL:
 
 help:
@@ -20,6 +20,9 @@ demo: setup ## run every experiment on the synthetic scenes, offline
 
 study: setup ## bring up to date every listed collection that is here or can be downloaded
 	@$(RUN) wordpix.pipeline study
+
+extras: setup ## publish the editions on the opt-in collections: deep features, VOC and Flickr8k
+	@$(RUN) wordpix.pipeline extras
 
 # COLLECTION is by default the first whose results differ. SAVE names a file for the table or the plot.
 A = HEAD

@@ -13,6 +13,7 @@ dependencies:
   - hypothesis
   - joblib>=1.6
   - jupyterlab
+  - markdown-it-py
   - matplotlib-base>=3.9
   - mypy
   - nbval

@@ -71,7 +71,8 @@ def run_notebook(name, collection="toy", edits=()):
     """Its variables at the end, and under `figures` its figures."""
     cells = json.loads(next(ROOT.glob(f"notebooks/{name}*.ipynb")).read_bytes())["cells"]
     code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
-    for old, new in [('collection = "scenes"\n', f"collection = {collection!r}\n"), *edits]:
+    chosen = [('collection = "scenes"\n', f"collection = {collection!r}\n")] if collection else []
+    for old, new in [*chosen, *edits]:
         assert old in code
         code = code.replace(old, new, 1)
     variables = {"__name__": "__main__"}

@@ -51,7 +51,7 @@ def commands(tmp_path, monkeypatch):
 
     def commands_of(target):
         asked = []
-        monkeypatch.setattr(plan, "_repro", lambda _, *arguments: asked.append(" ".join(arguments)))
+        monkeypatch.setattr(plan, "repro", lambda _, *arguments: asked.append(" ".join(arguments)))
         target(tmp_path, load_parameters(tmp_path))
         return asked
 

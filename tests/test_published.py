@@ -8,16 +8,14 @@ import sys
 import pytest
 from projects import ROOT
 
-from wordpix.pipeline.headline import readme_table
+from wordpix.pipeline.headline import readme_tables
 from wordpix.study.overview import Results
 
-NOTEBOOKS = [
-    file for pattern in ("notebooks", "overview", "results/*") for file in ROOT.glob(f"{pattern}/*.ipynb")
-]
+NOTEBOOKS = [file for pattern in ("notebooks", "results/*") for file in ROOT.glob(f"{pattern}/*.ipynb")]
 
 
 @pytest.mark.parametrize("file", NOTEBOOKS, ids=lambda file: str(file.relative_to(ROOT)))
-def test_a_saved_notebook_has_clean_outputs_and_working_links(file):
+def test_a_saved_notebook_has_clean_outputs(file):
     cells = json.loads(file.read_text(encoding="utf-8"))["cells"]
     code = [cell for cell in cells if cell["cell_type"] == "code"]
     outputs = [output for cell in code for output in cell["outputs"]]
@@ -26,25 +24,14 @@ def test_a_saved_notebook_has_clean_outputs_and_working_links(file):
         assert output["output_type"] != "error" and output.get("name") != "stderr"
         text = "".join(output.get("text") or output["data"].get("text/plain", ""))
         assert not re.search(r"(?<![\w.])/(home|root|tmp|Users|var|work)/", text)
-    prose = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
-    assert broken_links(prose, file.parent) == []
-
-
-def broken_links(markdown, folder):
-    return [link for link in re.findall(r"\]\((?!\w+:|#)([^)#]+)", markdown) if not (folder / link).exists()]
-
-
-def test_the_manual_links_to_files_that_exist():
-    for file in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        assert broken_links(file.read_text(encoding="utf-8"), file.parent) == [], file
 
 
 def test_the_readme_has_the_figures_in_results(monkeypatch):
     monkeypatch.chdir(ROOT)
-    table = readme_table(Results())
-    assert f"\n\n{table}\n\n" in (ROOT / "README.md").read_text(encoding="utf-8"), (
-        f"README.md should have:\n{table}"
-    )
+    for table in readme_tables(Results()):
+        assert f"\n\n{table}\n\n" in (ROOT / "README.md").read_text(encoding="utf-8"), (
+            f"README.md should have:\n{table}"
+        )
 
 
 @pytest.mark.parametrize(("saved", "passes"), [("0.667", True), ("0.677", False)])

@@ -33,6 +33,10 @@ def main(command: str, *arguments: str) -> None:
             from wordpix.pipeline.plan import study
 
             study(root, load_parameters(root))
+        case "extras":
+            from wordpix.pipeline.extras import extras
+
+            extras(root, load_parameters(root))
         case "compare":
             from wordpix.pipeline.compare import show_comparison
 
@@ -47,10 +51,10 @@ def main(command: str, *arguments: str) -> None:
 
             compile_kernels()
         case "headline":
-            from wordpix.pipeline.headline import readme_table
+            from wordpix.pipeline.headline import readme_tables
             from wordpix.study.overview import Results
 
-            print(readme_table(Results()))
+            print(*readme_tables(Results()), sep="\n\n")
         case _:
             from wordpix.pipeline.stages import run_stage
             from wordpix.study.workspace import Study

@@ -55,7 +55,7 @@ def demo(root: Path, params: Parameters) -> None:
     if changed:
         print(f"All but dvc.lock are in results/{DEMO}. `git restore results dvc.lock` puts them back.")
     print(
-        "\nNext, `make lab`, and open:\n"
+        "\nNext, `make lab`. Its start page lists every notebook, such as:\n"
         "  notebooks/00_overview.ipynb     what was found on real photographs\n"
         "  notebooks/02_models.ipynb       how keywords alone can name a region\n"
         "  notebooks/15_your_model.ipynb   a model of your own, beside the paper's"

@@ -1,15 +1,32 @@
-"""The headline figures: a collection's for the terminal, and the README's table."""
+"""The headline figures: a collection's for the terminal, and the README's tables."""
 
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from wordpix.study.papers import published_corel5k
-from wordpix.study.tables import with_error
+from wordpix.study.tables import beside_paper, with_error
 from wordpix.study.workspace import Study
 
 if TYPE_CHECKING:
     from wordpix.study.overview import Results
+
+_CLAIMS = (
+    "Every tabulated method beats the prior on held-out pictures",
+    "Linear-D-0 is the best overall choice",
+    "Linear-D-0 names regions best",
+    "MoM-LDA overfits least",
+    "A region tells much more than a picture",
+)
+_COREL = "Corel5k, standard split: F1 of five words a picture"
+_SIFT = "SIFT Flow, standard split: mean IoU, from keywords alone"
+_VOC = "VOC 2012's validation pictures, in four folds: the same"
+_BENCHMARKS = (
+    (_COREL, "corel5k", "benchmark", "CRM", "plain_f1", "CRM"),
+    (_COREL, "corel5k-deep", "benchmark", "kernel-annotator", "plain_f1", "NSIDML"),
+    (_SIFT, "siftflow-patches", "pixels", "pixel-namer", "mean_iou", None),
+    (_VOC, "voc-deep", "pixels", "pixel-namer", "mean_iou", None),
+)
 
 
 def headline(study: Study) -> str:
@@ -25,34 +42,40 @@ def headline(study: Study) -> str:
     )
 
 
-def readme_table(results: "Results") -> str:
-    """The headline figures as Markdown, each beside its published counterpart."""
-    rows = [["result", "collection", "ours", "published"], ["---"] * 4]
-    for label, collection, stem, method, number in (
-        ("Keywords, discrete translation (PR gain)", "corel16k", "annotation", "discrete-translation", 1),
-        ("Keywords, discrete translation (PR gain)", "corel5k", "annotation", "discrete-translation", 1),
-        ("Keywords, linear-D-0 (PR gain)", "corel5k", "annotation", "linear-D-0-doc-vert", 1),
-        ("Regions, discrete translation (PR gain)", "siftflow", "correspondence", "discrete-translation", 4),
-        ("Regions, linear-D-0 (PR gain)", "siftflow", "correspondence", "linear-D-0-region-only", 4),
-        ("The same with 125 nodes", "siftflow-scaled", "correspondence", "linear-D-0-region-only", 4),
-    ):
-        cells = results.beside_paper(stem, number, "PR", ["heldout"])["heldout"].loc[method]
-        rows.append([label, collection, cells[results.title(collection)], cells["paper"]])
-    ours = pd.concat(map(results.stacked, ["benchmark", "pixels"])).set_index(
-        ["collection", "method", "measure"]
-    )
-    theirs = published_corel5k().set_index("method").f1
-    for label, collection, method, measure, peer in (
-        ("Five keywords, our annotator (F1)", "corel5k", "kernel-annotator", "plain_f1", "CRM"),
-        ("Five keywords, our annotator (F1)", "corel5k-deep", "kernel-annotator", "plain_f1", "NSIDML"),
-        ("The same, rebalanced", "corel5k-deep", "kernel-annotator", "f1", None),
-        ("Pixel accuracy, our region namer", "siftflow-deep", "region-namer", "pixel_accuracy", None),
-        ("Mean class accuracy, the same", "siftflow-deep", "region-namer", "class_accuracy", None),
-        ("Mean IoU, our pixel namer", "siftflow-patches", "pixel-namer", "mean_iou", None),
-        ("Mean IoU, our pixel namer", "voc-deep", "pixel-namer", "mean_iou", None),
-    ):
-        cell = "{value:.3f} ({low:.3f} to {high:.3f})".format(
-            **ours.loc[results.title(collection), method, measure]
+def readme_tables(results: "Results") -> list[str]:
+    """As Markdown. A published figure stands only beside one from the same data and protocol."""
+    from wordpix.plots.paper import to_markdown
+
+    return [to_markdown(table(results)).strip() for table in (_same_data, _same_claims, _benchmarks)]
+
+
+def _same_data(results: "Results") -> pd.DataFrame:
+    scores = results.rows("corel16k", "annotation", method="discrete-translation")
+    cells = {}
+    for measure, meaning in ("PR", "share of keywords found"), ("KL", "bits"):
+        for split, pictures in ("heldout", "held-out"), ("novel", "novel"):
+            both = beside_paper(scores, measure).loc["discrete-translation", split]
+            cells[f"{measure} ({meaning}), {pictures} pictures"] = both[["ours", "paper"]]
+    return pd.DataFrame(cells).T.rename_axis("translation's gain over guessing")
+
+
+def _same_claims(results: "Results") -> pd.DataFrame:
+    verdicts = results.verdicts().set_index(["claim", "collection"]).verdict.unstack()
+    collections = [results.title(name) for name in ("corel5k", "siftflow", "saiapr")]
+    return verdicts.loc[list(_CLAIMS), collections].replace("not applicable", "").rename_axis(columns=None)
+
+
+def _benchmarks(results: "Results") -> pd.DataFrame:
+    theirs, rows = published_corel5k().set_index("method").f1, []
+    for protocol, collection, stem, method, measure, peer in _BENCHMARKS:
+        ours = results.rows(collection, stem, method=method, measure=measure).iloc[0]
+        features = "DINOv2" if results.params.regions_of(collection).deep else "classic features"
+        rows.append(
+            {
+                "benchmark and protocol": protocol,
+                "model": f"{method}, {features}",
+                "ours": f"{ours.value:.3f} ({ours.low:.3f} to {ours.high:.3f})",
+                "published": f"{theirs[peer]:.2f}, {peer}" if peer else "",
+            }
         )
-        rows.append([label, collection, cell, f"{theirs[peer]:.2f}, {peer}" if peer else ""])
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return pd.DataFrame(rows)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from wordpix.errors import InputError
+from wordpix.pipeline.export import pages_of
 from wordpix.storage import whole_file
 from wordpix.study import STAGING
 
@@ -15,7 +16,7 @@ _PROGRESS = re.compile(r"^.*\d+%\|.*\| *\d+/\d+ \[.*$|^\s*$")
 
 
 def publish_notebook(root: Path, name: str, collection: str | None = None) -> None:
-    """Write the notebook's edition and tables for `collection`; without one it is the overview.
+    """Write the notebook's edition and tables for `collection`; without one, the overview's pages.
 
     They wait in a folder of their own until the last cell has run, so a failure changes no result.
     """
@@ -26,13 +27,20 @@ def publish_notebook(root: Path, name: str, collection: str | None = None) -> No
         notebook = _execute(root, name, chosen | {"publish": True}, {STAGING: staging})
         up = "../" * len(folder.relative_to(root).parts)
         for cell in notebook.cells:
+            for data in (output.get("data", {}) for output in cell.get("outputs", ())):
+                if "text/markdown" in data:
+                    data["text/markdown"] = _moved_links(data["text/markdown"], up)
             if cell.cell_type == "markdown":
                 cell.source = _moved_links(cell.source, up)
             elif "injected-parameters" in cell.metadata.get("tags", ()):
                 cell.source = "\n".join(["# This edition", *(f'{k} = "{v}"' for k, v in chosen.items())])
-        _write(notebook, Path(staging, f"{name}.ipynb"))
-        for file in Path(staging).iterdir():
-            file.replace(folder / file.name)
+        if collection:
+            _write(notebook, Path(staging, f"{name}.ipynb"))
+        else:
+            _export(notebook, Path(staging))
+        for file in sorted(filter(Path.is_file, Path(staging).rglob("*"))):
+            (target := folder / file.relative_to(staging)).parent.mkdir(exist_ok=True)
+            file.replace(target)
 
 
 def refresh(root: Path, *names: str) -> None:
@@ -75,13 +83,20 @@ def _moved_links(markdown: str, up: str) -> str:
     return re.sub(r"\]\((?!\w+:|#)", f"]({up}notebooks/", markdown).replace(f"{up}notebooks/../", up)
 
 
+def _export(notebook: Any, folder: Path) -> None:
+    _tidied([output for cell in notebook.cells for output in cell.get("outputs", ())])  # prints its warnings
+    for name, content in pages_of(notebook).items():
+        with whole_file(folder / name) as draft:
+            draft.write_bytes(content)
+
+
 def _write(notebook: Any, file: Path) -> None:
     import nbformat
 
     notebook.metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
-        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+        cell.metadata = {key: cell.metadata[key] for key in ("jupyter", "tags") if cell.metadata.get(key)}
         if cell.cell_type == "code":
             cell.outputs = _tidied(cell.outputs)
     with whole_file(file) as draft:

@@ -28,8 +28,8 @@ def study(root: Path, params: Parameters) -> None:
     with open_pipeline(root) as repo:
         stages = [stage.name for stage in stages_of(repo, set(listed) - set(left_out))]
     try:
-        _repro(root, "sources", *stages)
-        _repro(root, "--single-item", "overview")
+        repro(root, "sources", *stages)
+        repro(root, "--single-item", "overview")
     finally:
         for name, reason in left_out.items():
             print(f"\nNot run, with its results left as they were: {name}\n  {reason}")
@@ -69,6 +69,6 @@ def stages_of(repo: Any, collections: Collection[str]) -> list[Any]:
     return [stage for stage in repo.index.stages if stage.addressing.partition("@")[2] in collections]
 
 
-def _repro(root: Path, *arguments: str) -> None:
+def repro(root: Path, *arguments: str) -> None:
     if status := subprocess.call([sys.executable, "-m", "dvc", "repro", *arguments], cwd=root):
         sys.exit(status)

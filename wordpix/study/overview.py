@@ -5,6 +5,7 @@ import json
 import os
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import pandas as pd
 
@@ -13,6 +14,12 @@ from wordpix.study.parameters import Parameters, find_root, load_parameters, rea
 from wordpix.study.scoring import COLUMNS
 from wordpix.study.tables import beside_paper
 from wordpix.study.verdicts import verdicts
+
+EXTRAS = "results/extras.json"
+
+
+class NoResult(LookupError):
+    pass
 
 
 class Results:
@@ -27,6 +34,8 @@ class Results:
             if any((folder := self.root / "results" / name).glob("*"))
         }
         lock = read_yaml(self.root / "dvc.lock") if (self.root / "dvc.lock").exists() else {}
+        if (self.root / EXTRAS).exists():
+            lock["stages"] = json.loads((self.root / EXTRAS).read_bytes())["stages"] | lock.get("stages", {})
         present = read_yaml(self.root / "params.yaml")
         self.changed = {name: changed_parameters(lock, present, name) for name in self.folders}
         self._tables = {name: self._read_tables(folder) for name, folder in self.folders.items()}
@@ -48,6 +57,32 @@ class Results:
                 table = table[table.method.str.startswith(("prior", *self.params.fit.models))]
             tables[file.stem] = table
         return tables
+
+    def rows(self, collection: str, stem: str, **wanted: object) -> pd.DataFrame:
+        """Those of results/<collection>/<stem>.csv with the `wanted` values. There is at least one."""
+        table = self._tables.get(collection, {}).get(stem, pd.DataFrame())
+        for column, value in wanted.items():
+            table = table[table[column] == value] if column in table else table[:0]
+        if table.empty:
+            what = ", ".join(map(str, wanted.values())) or "rows"
+            raise NoResult(f"`results/{collection}/{stem}.csv` is missing or has no {what}")
+        return table
+
+    def having(self, stem: str, deep: bool | None = False) -> list[str]:
+        """The real collections with that table, and with or without deep features; None takes both.
+
+        If there is none, the synthetic ones stand in.
+        """
+        names = [name for name in self.folders if len(self._tables[name].get(stem, ()))]
+        names = [name for name in names if deep in (None, self.params.regions_of(name).deep)]
+        if not names:
+            raise NoResult(f"no collection has `{stem}.csv`")
+        return [name for name in names if self.params.collections[name].reader != "scenes"] or names
+
+    def links(self, notebook: str, *collections: str) -> str:
+        """Markdown for notebooks/ or overview/, to the notebook's editions."""
+        links = (f"[{self.title(name)}](../results/{quote(name)}/{notebook}.ipynb)" for name in collections)
+        return ", ".join(links).replace("*", r"\*")
 
     def gather(self, stem: str) -> dict[str, pd.DataFrame]:
         """One table from each collection that has it, by title."""
@@ -96,12 +131,12 @@ def changed_parameters(lock: dict[str, Any], present: dict[str, Any], collection
         for name, stage in lock.get("stages", {}).items()
         if name.partition("@")[2] == collection
         for key, value in stage.get("params", {}).get("params.yaml", {}).items()
-        if _filled(value, _at(defaults, key)) != _filled(_at(present, key), _at(defaults, key))
+        if _filled(value, value_at(defaults, key)) != _filled(value_at(present, key), value_at(defaults, key))
     }
     return sorted(changed)
 
 
-def _at(values: Any, key: str) -> Any:
+def value_at(values: Any, key: str) -> Any:
     for part in key.split("."):
         values = (values or {}).get(part)
     return values
