@@ -1,13 +1,15 @@
 """The notebooks' own cells, on small collections with planted answers."""
 
 from dataclasses import replace
+from itertools import combinations
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from coco_folder import write_coco
 from projects import PROBE, ROOT, masked, run_notebook, set_parameters
 
-from wordpix import Corpus, InputError, Study
+from wordpix import Corpus, InputError, Study, show_regions
 from wordpix.measures.annotation import prediction_score
 from wordpix.measures.correspondence import true_words
 from wordpix.plots.gallery import Gallery
@@ -182,3 +184,23 @@ def test_the_second_paper_on_a_few_scenes(project):
     assert hierarchy_of(changed)[0] == HIERARCHY
     (project / "data/tables/few_senses.csv").write_text("word,sense,ancestors\ncow,cow.n.01,x.n.01\n")
     assert hierarchy_of(changed)[0] == {"cow": ("x.n.01",)}
+
+
+def test_a_gallery_shows_photographs_unless_it_is_published(project):
+    set_parameters(project, collections={"coco": write_coco(project / "coco", 4)})
+    study, shown = Study("coco"), {}
+    for study.publish in False, True:
+        Gallery(study).regions(study.corpus, [0], "one")
+        shown[study.publish] = np.asarray(plt.gca().images[0].get_array())
+        plt.close()
+    photograph = Gallery(study).pictures[study.corpus.names[0]].load()
+    assert np.array_equal(shown[False], photograph) and not np.array_equal(shown[True], photograph)
+    assert len(np.unique(shown[True].reshape(-1, 3), axis=0)) <= study.params.regions.parts
+
+
+def test_the_words_on_narrow_regions_do_not_cover_each_other():
+    labels = np.tile(np.arange(100) // 10, (100, 1))
+    figure = show_regions(np.zeros((100, 100, 3), np.uint8), labels, ["mountain"] * 10)
+    figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in figure.axes[0].texts]
+    assert len(boxes) == 10 and not any(one.overlaps(other) for one, other in combinations(boxes, 2))

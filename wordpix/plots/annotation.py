@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from wordpix.plots.style import as_text, colour
+from wordpix.plots.style import PAGE, as_text, colour
 from wordpix.study.papers import is_later, paper_table
 
 SPLIT_NAMES = {"train": "training pictures", "heldout": "held-out pictures", "novel": "novel pictures"}
@@ -42,7 +42,7 @@ def plot_bands(
 ) -> None:
     """The output of `scoring.bands`, a panel a split, with a dotted line at `mark`."""
     splits = curves.split.unique()
-    figure, axes = plt.subplots(1, len(splits), figsize=(10, 3.8), sharey=along == "level", squeeze=False)
+    figure, axes = plt.subplots(1, len(splits), figsize=(PAGE, 3.6), sharey=along == "level", squeeze=False)
     for ax, split in zip(axes[0], splits, strict=True):
         for method, curve in curves[curves.split == split].groupby("method", sort=False):
             ax.plot(curve[along], curve["mean"], color=colour(method), label=method)
@@ -60,7 +60,7 @@ def plot_words(words: pd.DataFrame, level: int, title: str, shown: int = 5) -> N
     at_level = words[words.level == level].dropna(subset=["precision", "recall"]).set_index("word")
     scores = (at_level.precision * at_level.recall).sort_values(ascending=False, kind="stable")
     ranked = scores.index[scores > 0]  # a word that is never right has no curve
-    figure, axes = plt.subplots(1, 3, figsize=(11, 4))
+    figure, axes = plt.subplots(1, 3, figsize=(PAGE, 3.6))
     for ax, chosen, name in (axes[0], ranked[:shown], "(a) best"), (axes[1], ranked[-shown:], "(b) worst"):
         for word, marker in zip(chosen, "osv^D", strict=False):
             curve = words[words.word == word]
@@ -74,7 +74,7 @@ def plot_words(words: pd.DataFrame, level: int, title: str, shown: int = 5) -> N
     axes[0].set_ylabel("precision")
     axes[2].scatter(at_level.recall, at_level.precision, s=12, color=colour("discrete-translation"))
     _name_points(axes[2], at_level.loc[ranked[:20]])
-    axes[2].set_title(f"(c) every word predicted at level {level}")
+    axes[2].set_title(f"(c) all words at level {level}")
     figure.supxlabel("recall on held-out pictures", size=10)
     figure.suptitle(f"Discrete translation on {title}")
 
@@ -83,6 +83,6 @@ def _name_points(ax: Axes, words: pd.DataFrame) -> None:
     """Label the words that have room."""
     placed: list[tuple[float, float]] = []
     for word, x, y in zip(words.index, words.recall, words.precision, strict=True):
-        if all(abs(x - other[0]) > 0.2 or abs(y - other[1]) > 0.05 for other in placed):
+        if all(abs(x - other[0]) > 0.25 or abs(y - other[1]) > 0.05 for other in placed):
             ax.annotate(as_text(word), (x, y), xytext=(3, 2), textcoords="offset points", size=8)
             placed.append((x, y))

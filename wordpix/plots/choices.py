@@ -32,8 +32,10 @@ def plot_choices(scores: pd.DataFrame, test_ratio: float, title: str) -> None:
         )
         ax.set(xlabel="", ylabel="")
         ax.locator_params(axis="x", nbins=3)
+        ax.tick_params(labelbottom=True)
         ax.set_title(f"{as_text(method)}\nreleased: {changes.value_0.mean():.3f}", size=9)
     for ax in axes.flat[len(methods) :]:
         ax.set_visible(False)
-    figure.supxlabel("change in the held-out PR gain, with its 95% interval", size=10)
+    interval = ", with its 95% interval" * (scores["sample"].nunique() > 1)
+    figure.supxlabel(f"change in the held-out PR gain{interval}", size=10)
     figure.suptitle(as_text(title))

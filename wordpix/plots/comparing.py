@@ -7,7 +7,7 @@ from matplotlib.ticker import NullLocator
 
 from wordpix.errors import InputError
 from wordpix.plots.annotation import SPLIT_NAMES
-from wordpix.plots.style import ACCENT, OTHER, as_text, colour
+from wordpix.plots.style import ACCENT, OTHER, PAGE, as_text, colour
 from wordpix.study.comparing import Comparison
 from wordpix.study.scoring import bands
 
@@ -24,7 +24,7 @@ def plot_comparison(comparison: Comparison) -> None:
     """Each method's difference and its interval, a panel a measure."""
     table = comparison.table
     methods, measures = pd.Index(table.method.unique()), table.measure.unique()
-    size = 9.5, 2 + 0.24 * len(methods)
+    size = PAGE, 2 + 0.24 * len(methods)
     figure, axes = plt.subplots(
         1, len(measures), figsize=size, sharey=True, squeeze=False, layout="constrained"
     )
@@ -40,7 +40,8 @@ def plot_comparison(comparison: Comparison) -> None:
     names = [as_text(method).replace(" vs ", "\nvs ") for method in methods]
     axes[0, 0].set(yticks=range(len(methods)), yticklabels=names, ylim=(len(methods) - 0.4, -0.6))
     figure.legend(legend.values(), legend, loc="outside lower center", ncols=len(legend))
-    title = f"B = {comparison.b} against A = {comparison.a}, with 95% intervals\n{comparison.subject}"
+    intervals = ", with 95% intervals" if table.low.notna().any() else ""
+    title = f"B = {comparison.b} against A = {comparison.a}{intervals}\n{comparison.subject}"
     figure.suptitle(as_text(title), size=11)
 
 

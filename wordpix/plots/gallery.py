@@ -13,7 +13,7 @@ from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.measures.correspondence import true_words
 from wordpix.plots.regions import draw_regions
-from wordpix.plots.style import OTHER, as_text, colour
+from wordpix.plots.style import OTHER, PAGE, as_text, colour
 from wordpix.readers.collections import open_collection
 from wordpix.readers.definition import PICTURE_READERS
 from wordpix.study.workspace import Study
@@ -38,6 +38,15 @@ class Gallery:
         album = open_collection(self.study.definition)
         return {picture.name: picture for picture in album.pictures} if isinstance(album, Album) else {}
 
+    def regions(self, corpus: Corpus, pictures: Iterable[int], title: str) -> None:
+        """A row of pictures with their regions outlined."""
+        shown = [self._shown(corpus, picture) for picture in pictures]
+        figure, grid = plt.subplots(1, len(shown), figsize=(1.9 * len(shown), 2.1), squeeze=False)
+        figure.suptitle(f"{self.study.title}: {as_text(title)}")
+        _bare(grid.flat)
+        for ax, (rgb, labels) in zip(grid.flat, shown, strict=True):
+            draw_regions(ax, rgb, labels, ())
+
     def named_regions(
         self, corpus: Corpus, guesses: np.ndarray, rows: Mapping[str, list[int]], model: str
     ) -> None:
@@ -47,9 +56,8 @@ class Gallery:
             true, key = true_words(corpus), ". Green is right, red with × wrong, grey unscored"
             shades = np.select([true[np.arange(len(true)), guesses], true.any(axis=1)], [RIGHT, WRONG], OTHER)
         columns = max(map(len, rows.values()))
-        figure, grid = plt.subplots(
-            len(rows), columns, figsize=(2.6 * columns, 2.6 * len(rows)), squeeze=False
-        )
+        size = PAGE / 4 * columns, 0.3 + 2.2 * len(rows)
+        figure, grid = plt.subplots(len(rows), columns, figsize=size, squeeze=False)
         figure.suptitle(f"{self.study.title}: {model}{key}")
         _bare(grid.flat)
         for axes, (kind, pictures) in zip(grid, rows.items(), strict=True):
@@ -62,7 +70,7 @@ class Gallery:
     def named_pixels(self, corpus: Corpus, pictures: Iterable[int], names: np.ndarray, model: str) -> None:
         """Under each picture, a colour for each word of `names` (blobs,). No word, -1, is grey."""
         shown = {picture: self._shown(corpus, picture) for picture in pictures}
-        figure, grid = plt.subplots(2, len(shown), figsize=(2 * len(shown), 4), squeeze=False)
+        figure, grid = plt.subplots(2, len(shown), figsize=(PAGE / 5 * len(shown), 3.8), squeeze=False)
         figure.suptitle(f"{self.study.title}: test pictures, named by {model}")
         _bare(grid.flat)
         for (above, below), (picture, (rgb, labels)) in zip(grid.T, shown.items(), strict=True):
@@ -74,15 +82,13 @@ class Gallery:
                 [to_rgb(colour(text) if text not in ("", "background") else OTHER) for text in texts]
             )
             named = np.where(np.bincount(areas.ravel()) > 0.01 * areas.size, texts, "")
-            above.imshow(rgb)
+            above.imshow(rgb, interpolation="nearest")
             draw_regions(below, 0.3 * rgb / 255 + 0.7 * tints[areas], areas, named.tolist())
 
     def chosen_regions(self, chosen: pd.DataFrame, word: str) -> None:
         """Under each picture, the fewest regions that hold half of its relevance to `word`."""
         pictures = chosen[chosen.word == word].groupby("picture")
-        figure, grid = plt.subplots(
-            3, len(pictures), figsize=(1.15 * len(pictures) + 0.3, 3.7), squeeze=False
-        )
+        figure, grid = plt.subplots(3, len(pictures), figsize=(1.1 * len(pictures) + 0.3, 3.6), squeeze=False)
         figure.suptitle(f"{self.study.title}: regions chosen for “{as_text(word)}”")
         _bare(grid.flat)
         for axes, (picture, regions) in zip(grid.T, pictures, strict=True):

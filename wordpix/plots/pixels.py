@@ -24,10 +24,10 @@ def draw_word_iou(scores: pd.DataFrame, method: str, ceiling: str, title: str) -
     rows = rows.assign(word=rows.measure.str.removeprefix("iou_").map(as_text))
     own = rows[rows.method == method].sort_values("value", ascending=False).head(40)
     above = rows[rows.method == ceiling].set_index("word").value[own.word]
-    _, ax = plt.subplots(figsize=(8, 3.4))
+    figure, ax = plt.subplots(figsize=(8, 3.6))
     ax.vlines(own.word, own.low, own.high, color=ACCENT, linewidth=1)
     ax.plot(own.word, own.value, "o", color=ACCENT, label=method)
     ax.plot(own.word, above, "_", color=OTHER, markersize=11, markeredgewidth=2, label=ceiling)
     ax.tick_params("x", rotation=90)
     ax.set(ylim=(-0.03, 1.03), ylabel="IoU", title=title)
-    ax.legend()
+    figure.legend(loc="outside lower center", ncols=2)

@@ -37,23 +37,25 @@ def draw_regions(
     ax.imshow(rgb, interpolation="nearest")
     ax.imshow(255 * np.dstack([find_boundaries(labels + 1, mode="outer")] * 4), interpolation="antialiased")
     box = {"facecolor": "white", "linewidth": 0, "pad": 1, "alpha": 0.85}
-    for i, (word, (y, x)) in enumerate(zip(words, label_anchors(labels, len(words)), strict=True)):
-        if word:
-            x, shade = (
-                np.clip(x, 0.14 * labels.shape[1], 0.86 * labels.shape[1]),
-                colours[i] if colours else "k",
-            )
-            ax.text(
-                x,
-                y,
-                as_text(str(word)),
-                color=shade,
-                size=8,
-                ha="center",
-                va="center",
-                bbox=box,
-                in_layout=False,
-            )
+    style: dict = {"size": 8, "ha": "center", "va": "center", "bbox": box, "in_layout": False}
+    # A label's height in the picture's pixels: 11 points, on axes that the layout will enlarge by a quarter.
+    line = 11 / 1.25 * ax.figure.dpi / 72 * np.divide(labels.shape, ax.bbox.size[::-1]).max()
+    for i, (y, x) in _label_places(labels, words, line).items():
+        ax.text(x, y, as_text(str(words[i])), color=colours[i] if colours else "k", **style)
+
+
+def _label_places(labels: np.ndarray, words: Sequence[str | None], line: float) -> dict[int, np.ndarray]:
+    """For each named region, its point nearest the middle where the word covers no other, if there is one."""
+    step = max(1, max(labels.shape) // 100)
+    places: dict[int, np.ndarray] = {}
+    halves = [line / 2 * np.array([1, 0.45 * len(str(word)) + 0.3]) for word in words]
+    anchors = label_anchors(labels, len(words))
+    for i in reversed([i for i, word in enumerate(words) if word]):  # the smallest have least choice
+        points = np.vstack([anchors[i], step * np.argwhere(labels[::step, ::step] == i)])
+        points = np.clip(points, halves[i], labels.shape - halves[i])
+        covered = sum((abs(points - at) < halves[i] + halves[j]).all(axis=1) for j, at in places.items())
+        places[i] = points[np.argmin(np.hypot(*(points - anchors[i]).T) + labels.size * covered)]
+    return places
 
 
 def outlined(rgb: np.ndarray, labels: np.ndarray, keep: int | None = None) -> np.ndarray:

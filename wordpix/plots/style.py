@@ -35,6 +35,7 @@ _MODELS = {
     "prior": "#000000",
 }
 OTHER, ACCENT = "#777777", "#0072b2"
+PAGE = 9.2  # inches: a wider figure is shrunk and blurred in a JupyterLab window of 1280 pixels
 
 
 def colour(method: str) -> str:
