@@ -40,7 +40,7 @@ def draw_regions(
     style: dict = {"size": 8, "ha": "center", "va": "center", "bbox": box, "in_layout": False}
     # A label's height in the picture's pixels: 11 points, on axes that the layout will enlarge by a quarter.
     line = 11 / 1.25 * ax.figure.dpi / 72 * np.divide(labels.shape, ax.bbox.size[::-1]).max()
-    for i, (y, x) in _label_places(labels, words, line).items():
+    for i, (y, x) in sorted(_label_places(labels, words, line).items()):
         ax.text(x, y, as_text(str(words[i])), color=colours[i] if colours else "k", **style)
 
 
