@@ -197,6 +197,7 @@ stages:
       outs:
       - results/${item}/13_proxy.ipynb: *result
       - results/${item}/proxy.csv: *result
+      - results/${item}/proxy_verdicts.csv: *result
 
   pixels:
     foreach: ${run.correspondence}

@@ -1,11 +1,15 @@
 """Running notebooks, and keeping what they store free of this run's particulars."""
 
+import base64
 import os
 import re
 import sys
 import tempfile
+from io import BytesIO
 from pathlib import Path
 from typing import Any
+
+from PIL import Image, ImageChops, ImageStat
 
 from wordpix.errors import InputError
 from wordpix.pipeline.export import pages_of
@@ -111,6 +115,8 @@ def _tidied(outputs: list[Any]) -> list[Any]:
             lines = [line for line in output.text.splitlines() if not _PROGRESS.match(line)]
             output.text = "".join(re.sub(r"^.*\.py:\d+: ", "", line) + "\n" for line in lines)
             print(output.text, end="", file=sys.stderr)
+        if "image/png" in output.get("data", {}):
+            output.data["image/png"] = _smaller(output.data["image/png"])
         if output.output_type != "stream":
             kept.append(output)
         elif kept and kept[-1].get("name") == output.name:
@@ -118,3 +124,13 @@ def _tidied(outputs: list[Any]) -> list[Any]:
         elif output.text:
             kept.append(output)
     return kept
+
+
+def _smaller(png: str) -> str:
+    """In 256 colours, unless that shows. A chart shrinks to a third, and git keeps every edition's."""
+    image = Image.open(BytesIO(base64.b64decode(png))).convert("RGB")
+    few = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    if max(ImageStat.Stat(ImageChops.difference(image, few.convert("RGB"))).mean) > 1:
+        return png
+    few.save(file := BytesIO(), "PNG")
+    return base64.b64encode(file.getvalue()).decode()
