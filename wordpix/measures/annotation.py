@@ -16,9 +16,10 @@ def prediction_score(predicted: np.ndarray, actual: np.ndarray) -> float:
     predicted, actual = _scored(predicted, actual)
     pictures, words = np.nonzero(actual)
     rows, own = predicted[pictures], predicted[pictures, words][:, None]
-    earlier = np.arange(actual.shape[1]) < words[:, None]
-    ranks = np.count_nonzero((rows > own) | ((rows == own) & earlier), axis=1)
-    sizes = actual.sum(axis=1)[pictures]
+    ranks, sizes = np.count_nonzero(rows > own, axis=1), np.bincount(pictures)[pictures]
+    near = ranks < sizes  # only for these can a tie matter
+    earlier = np.arange(actual.shape[1]) < words[near, None]
+    ranks[near] += np.count_nonzero((rows[near] == own[near]) & earlier, axis=1)
     return float(((ranks < sizes) / sizes).sum() / len(actual))
 
 
@@ -41,7 +42,7 @@ def kl_divergence(predicted: np.ndarray, actual: np.ndarray, prior: np.ndarray) 
     pictures, words = np.nonzero(actual)
     least = prior[prior > 0].min()
     smoothed = (predicted[pictures, words] + least) / (1 + least * len(prior))
-    target = 1 / actual.sum(axis=1)[pictures]
+    target = 1 / np.bincount(pictures)[pictures]
     return float((target * np.log2(target / smoothed)).sum() / len(actual))
 
 
@@ -75,7 +76,8 @@ def _scored(predicted: np.ndarray, actual: np.ndarray) -> tuple[np.ndarray, np.n
         raise InputError("nothing to score: no picture has a word of the vocabulary")
     if not np.isfinite(predicted).all():
         raise InputError("cannot score predictions that are NaN or infinite")
-    return np.broadcast_to(predicted, actual.shape)[has_words], actual[has_words]
+    kept = slice(None) if has_words.all() else has_words  # a slice copies nothing
+    return np.broadcast_to(predicted, actual.shape)[kept], actual[kept]
 
 
 def _worth(actual: np.ndarray) -> np.ndarray:

@@ -15,13 +15,13 @@ from wordpix.study.overview import EXTRAS, value_at
 from wordpix.study.parameters import Parameters, read_yaml
 
 EDITIONS = {
-    "corel5k-deep": ("annotation", "beyond", "archive", "photographs"),
-    "siftflow-deep": ("beyond",),
     "siftflow-patches": ("pixels", "photographs"),
     "voc-deep": ("pixels", "photographs"),
-    "voc-siglip": ("pixels",),
+    "corel5k-deep": ("annotation", "beyond", "archive", "photographs"),
+    "siftflow-deep": ("beyond",),
     "flickr8k": ("visualness", "vocabulary"),
     "flickr8k-deep": ("visualness",),
+    "voc-siglip": ("pixels",),
 }
 
 

@@ -1,13 +1,21 @@
 """Scores as tidy tables: the prior's absolute, and every method's as its gain over that."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from wordpix.errors import InputError
-from wordpix.measures.annotation import LEVELS, gains_over_prior, normalized_score_curve, scores, threshold
+from wordpix.measures.annotation import (
+    LEVELS,
+    gains,
+    normalized_score,
+    normalized_score_curve,
+    scores,
+    threshold,
+)
 from wordpix.measures.refusal import word_precision_recall
 from wordpix.models.base import Model
 from wordpix.study.methods import methods_of, split_method
@@ -17,12 +25,15 @@ COLUMNS = ["sample", "method", "split", "measure", "value"]
 _WORD_LEVELS = LEVELS[:21]
 
 
-def evaluate(model: Model, sample: Sample, level: int | None = None) -> pd.DataFrame:
+def evaluate(
+    model: Model, sample: Sample, level: int | None = None, also_levels: Sequence[int] = ()
+) -> pd.DataFrame:
     """PR, NS and KL on each split's pictures, as gains over the prior, for each of the model's methods.
 
     The columns are sample, method, split, measure and value. `level` replaces the sample's own for NS.
+    Each of `also_levels` adds a measure such as "NS at 24", from the same predictions.
     """
-    return _evaluate(model, methods_of(model), sample, level)
+    return _evaluate(model, methods_of(model), sample, level, also_levels)
 
 
 def score_methods(model: Model, methods: list[str], sample: Sample, level: int) -> pd.DataFrame:
@@ -30,12 +41,12 @@ def score_methods(model: Model, methods: list[str], sample: Sample, level: int) 
     return _evaluate(model, {method: split_method(method)[1] for method in methods}, sample, level)
 
 
-def score_prior(sample: Sample, level: int | None = None) -> pd.DataFrame:
-    prior = prior_of(sample)
+def score_prior(sample: Sample, level: int | None = None, also_levels: Sequence[int] = ()) -> pd.DataFrame:
+    prior, level = prior_of(sample), level_of(sample, level)
     rows = [
         (sample.number, "prior", split, *score)
         for split, corpus in sample.splits.items()
-        for score in scores(prior, corpus.word_matrix(), prior, level_of(sample, level)).items()
+        for score in _scores(prior, corpus.word_matrix(), prior, level, also_levels).items()
     ]
     return pd.DataFrame(rows, columns=COLUMNS)
 
@@ -105,12 +116,21 @@ def level_of(sample: Sample, level: int | None = None) -> int:
 
 
 def _evaluate(
-    model: Model, methods: dict[str, str | None], sample: Sample, level: int | None
+    model: Model, methods: dict[str, str | None], sample: Sample, level: int | None, also: Sequence[int] = ()
 ) -> pd.DataFrame:
     sample, rows = aligned(sample, model), []
     prior, level = prior_of(sample), level_of(sample, level)
     for split, corpus in sample.splits.items():
+        actual = corpus.word_matrix()
+        baseline = _scores(prior, actual, prior, level, also)
         for method, rule in methods.items():
-            found = gains_over_prior(model.predict_words(corpus, rule), corpus.word_matrix(), prior, level)
+            found = gains(_scores(model.predict_words(corpus, rule), actual, prior, level, also), baseline)
             rows += [(sample.number, method, split, *gain) for gain in found.items()]
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _scores(
+    predicted: np.ndarray, actual: np.ndarray, prior: np.ndarray, level: int, also: Sequence[int]
+) -> dict[str, float]:
+    others = {f"NS at {other}": normalized_score(predicted, actual, other) for other in also}
+    return scores(predicted, actual, prior, level) | others
