@@ -12,8 +12,9 @@ import pytest
 from projects import PROBE, ROOT, masked, run_notebook, set_parameters
 from ruamel.yaml import YAML
 
+from wordpix.pipeline import plan
 from wordpix.study.overview import Results
-from wordpix.study.parameters import read_yaml
+from wordpix.study.parameters import load_parameters, read_yaml
 
 RUNS = dict.fromkeys(read_yaml(ROOT / "params.yaml")["run"], [])
 
@@ -112,6 +113,23 @@ def test_dvc_watches_ones_own_files_and_a_failure_keeps_the_results(checkout):
     edit(checkout / "notebooks/03_annotation.ipynb", "plot_gains({", "1 / 0, plot_gains({")
     assert "ZeroDivisionError" in run("dvc", "repro", "annotation@toy", fails=True)
     assert {file: file.read_bytes() for file in checkout.glob("results/toy/*")} == before
+
+
+def test_the_study_runs_notebooks_side_by_side_and_dvc_then_finds_them_done(checkout, monkeypatch, capfd):
+    set_parameters(
+        checkout,
+        run={"read": ["toy"], "iterations": ["toy"], "information": ["toy"]},
+        iterations={"methods": ["discrete-translation"]},
+        information={"regions": {}},
+    )
+    repro = plan.repro
+    monkeypatch.setattr(plan, "repro", lambda root, *names: "overview" in names or repro(root, *names))
+    monkeypatch.setattr(plan, "_MANY", 2)
+    plan.study(checkout, load_parameters(checkout))
+    printed = capfd.readouterr().out
+    assert "Running 2 notebooks" in printed
+    assert stages(printed) == {"sources", "read", "context", "sweep", "concepts"}
+    assert (checkout / "data/toy/sweep/scores.csv").read_text().startswith("sample,method")
 
 
 def test_released_parameters_and_stage_names_still_make_a_pipeline(checkout):

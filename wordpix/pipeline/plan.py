@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from wordpix.errors import InputError
+from wordpix.pipeline.together import is_notebook, record, run_together
 from wordpix.readers.sources import SOURCES, find, locate, obstacle, resolve
 from wordpix.study.parameters import Parameters
+
+_MANY = 12
 
 
 def study(root: Path, params: Parameters) -> None:
@@ -26,13 +29,30 @@ def study(root: Path, params: Parameters) -> None:
             left_out[name] = str(error)
             print(f"{name} is unavailable after all: the download failed", flush=True)
     with open_pipeline(root) as repo:
-        stages = [stage.name for stage in stages_of(repo, set(listed) - set(left_out))]
+        stages = stages_of(repo, set(listed) - set(left_out))
+    first = [s for s in stages if not any(dep.def_path.startswith("results") for dep in s.deps)]
     try:
-        repro(root, "sources", *stages)
+        if notebooks := {stage.name for stage in first if is_notebook(stage)}:
+            repro(root, "sources", *(stage.name for stage in first if stage.name not in notebooks))
+            _run_many_together(root, notebooks)
+        repro(root, "sources", *(stage.name for stage in stages))
         repro(root, "--single-item", "overview")
     finally:
         for name, reason in left_out.items():
             print(f"\nNot run, with its results left as they were: {name}\n  {reason}")
+
+
+def _run_many_together(root: Path, names: set[str]) -> None:
+    """A few are left to DVC, which gives each of them every core."""
+    from dvc.repo import lock_repo
+
+    with open_pipeline(root) as repo, lock_repo(repo):
+        due = [stage for stage in repo.index.stages if stage.addressing in names and stage.changed()]
+        ended: list[Any] = []
+        try:
+            ended.extend(run_together(root, due, 2) if len(due) >= _MANY else ())
+        finally:
+            record(ended)
 
 
 def availability(params: Parameters, collection: str) -> tuple[str, str]:
