@@ -1,6 +1,7 @@
 """One look for every figure and table, and one colour a model."""
 
 import re
+import warnings
 from colorsys import hls_to_rgb
 from zlib import crc32
 
@@ -59,6 +60,8 @@ def use_style() -> None:
     )
     pd.set_option("display.max_rows", 200, "display.max_columns", 40, "display.max_colwidth", 120)
     pd.set_option("display.precision", 3, "display.width", 160)
+    # Both come with a backbone: joblib renews a worker that has grown, and transformers looks for widgets.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs|IProgress not found")
 
 
 def as_text(word: str) -> str:
