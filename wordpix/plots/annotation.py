@@ -68,6 +68,7 @@ def plot_words(words: pd.DataFrame, level: int, title: str, shown: int = 5) -> N
             low, high = curve.precision - curve.precision_error, curve.precision + curve.precision_error
             ax.fill_between(curve.recall, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
         ax.set_title(f"{name} words, as the level moves")
+        ax.locator_params(axis="x", nbins=4)
         ax.legend(fontsize=9)
     for ax in axes[0], axes[2]:
         ax.set(xlim=(-0.02, 1.1), ylim=(-0.02, 1.05))

@@ -17,7 +17,7 @@ def draw_supervision(questions: pd.DataFrame, title: str) -> None:
         )
     ax.set(xlabel="training pictures with labelled regions", ylabel="held-out accuracy", ylim=(0, None))
     ax.set_title(f"{title}: {rows.method.iloc[0]}, with one standard error")
-    ax.legend(loc="lower right")
+    ax.legend()
 
 
 def draw_f1(benchmark: pd.DataFrame, published: pd.DataFrame, title: str) -> None:
