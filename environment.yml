@@ -14,7 +14,6 @@ dependencies:
   - joblib>=1.6
   - jupyterlab
   - markdown-it-py
-  - matplotlib-base>=3.9
   - mypy
   - nbval
   - nltk
@@ -22,18 +21,14 @@ dependencies:
   - numpy>=2.2
   - pandas>=2.2.3
   - papermill
-  - pillow>=11.3
   - platformdirs>=4
-  - pycocotools
   - pydantic>=2.7
   - pytest
   - pytest-xdist
   - ruamel.yaml>=0.18
   - ruff
-  - scikit-image>=0.24
   - scikit-learn>=1.5
   - scipy>=1.14.1
-  - seaborn-base>=0.13.2
   - textblob
   - threadpoolctl>=3.5
   - tqdm>=4.66
@@ -41,4 +36,6 @@ dependencies:
   - pip
   - pip:
       - playwright  # conda-forge's package of this name is not the Python one
-      - --editable .[dev]  # also brings pi-heif, which conda-forge lacks
+      # conda-forge lacks pi-heif, and its Pillow reads no AVIF. So pip brings them, and what depends on Pillow:
+      # matplotlib, pycocotools, scikit-image and seaborn.
+      - --editable .[dev]
