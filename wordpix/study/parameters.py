@@ -144,7 +144,8 @@ def find_root() -> Path:
 def read_yaml(file: Path) -> Any:
     """As YAML 1.2, like DVC: `1e-4` is a number, and a repeated key is an error."""
     try:
-        return YAML(typ="safe").load(file)
+        # The C parser, where it is installed, refuses `{model: my_models:Probe}`.
+        return YAML(typ="safe", pure=True).load(file)
     except YAMLError as error:
         raise InputError(f"{file.name} is not valid YAML: {error}") from None
 
