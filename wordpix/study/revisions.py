@@ -56,7 +56,7 @@ class Revision:
 
     def _read_yaml(self, path: str) -> dict[str, Any]:
         try:
-            return YAML(typ="safe").load(self.read(path) or b"") or {}
+            return YAML(typ="safe", pure=True).load(self.read(path) or b"") or {}
         except YAMLError as error:
             raise InputError(f"{path} of {self.name} is not valid YAML: {error}") from None
 
