@@ -44,29 +44,29 @@ stages:
   regions:
     foreach: ${run.regions}
     do:
-      cmd: python -m wordpix.pipeline 01_regions ${item}
+      cmd: python -m wordpix.pipeline 10_regions ${item}
       params: ['collections.${item}']
-      deps: [data/sources/01_regions, 'data/${item}/corpus']
+      deps: [data/sources/10_regions, 'data/${item}/corpus']
       outs:
-      - results/${item}/01_regions.ipynb: &result {cache: false, persist: true}
+      - results/${item}/10_regions.ipynb: &result {cache: false, persist: true}
 
   models:
     foreach: ${run.models}
     do:
-      cmd: python -m wordpix.pipeline 02_models ${item}
+      cmd: python -m wordpix.pipeline 11_models ${item}
       params: ['collections.${item}', protocol, fit.models]
-      deps: [data/sources/02_models, 'data/${item}/corpus', 'data/${item}/fit']
+      deps: [data/sources/11_models, 'data/${item}/corpus', 'data/${item}/fit']
       outs:
-      - results/${item}/02_models.ipynb: *result
+      - results/${item}/11_models.ipynb: *result
 
   annotation:
     foreach: ${run.annotation}
     do:
-      cmd: python -m wordpix.pipeline 03_annotation ${item}
+      cmd: python -m wordpix.pipeline 12_annotation ${item}
       params: ['collections.${item}', protocol, fit.models, annotation]
-      deps: [data/sources/03_annotation, 'data/${item}/corpus', 'data/${item}/fit']
+      deps: [data/sources/12_annotation, 'data/${item}/corpus', 'data/${item}/fit']
       outs:
-      - results/${item}/03_annotation.ipynb: *result
+      - results/${item}/12_annotation.ipynb: *result
       - results/${item}/annotation.csv: *result
       - results/${item}/annotation_levels.csv: *result
       metrics:
@@ -75,11 +75,11 @@ stages:
   iterations:
     foreach: ${run.iterations}
     do:
-      cmd: python -m wordpix.pipeline 04_iterations ${item}
+      cmd: python -m wordpix.pipeline 13_iterations ${item}
       params: ['collections.${item}', protocol, models, annotation, iterations]
-      deps: [data/sources/04_iterations, 'data/${item}/corpus']
+      deps: [data/sources/13_iterations, 'data/${item}/corpus']
       outs:
-      - results/${item}/04_iterations.ipynb: *result
+      - results/${item}/13_iterations.ipynb: *result
       - results/${item}/iterations.csv: *result
       plots:
       - results/${item}/iterations_plot.csv:
@@ -88,11 +88,11 @@ stages:
   refusal:
     foreach: ${run.refusal}
     do:
-      cmd: python -m wordpix.pipeline 05_refusal ${item}
+      cmd: python -m wordpix.pipeline 14_refusal ${item}
       params: ['collections.${item}', protocol, fit.models, annotation, refusal]
-      deps: [data/sources/05_refusal, 'data/${item}/corpus', 'data/${item}/fit']
+      deps: [data/sources/14_refusal, 'data/${item}/corpus', 'data/${item}/fit']
       outs:
-      - results/${item}/05_refusal.ipynb: *result
+      - results/${item}/14_refusal.ipynb: *result
       - results/${item}/refusal.csv: *result
       - results/${item}/words.csv: *result
       plots:
@@ -102,33 +102,33 @@ stages:
   correspondence:
     foreach: ${run.correspondence}
     do:
-      cmd: python -m wordpix.pipeline 06_correspondence ${item}
+      cmd: python -m wordpix.pipeline 15_correspondence ${item}
       params: ['collections.${item}', protocol, fit.models, annotation, correspondence]
-      deps: [data/sources/06_correspondence, 'data/${item}/corpus', 'data/${item}/fit', data/tables]
+      deps: [data/sources/15_correspondence, 'data/${item}/corpus', 'data/${item}/fit', data/tables]
       outs:
-      - results/${item}/06_correspondence.ipynb: *result
+      - results/${item}/15_correspondence.ipynb: *result
       - results/${item}/correspondence.csv: *result
       - results/${item}/related.csv: *result
 
   information:
     foreach: ${run.information}
     do:
-      cmd: python -m wordpix.pipeline 07_information ${item}
+      cmd: python -m wordpix.pipeline 20_information ${item}
       params: ['collections.${item}', protocol, models, information]
-      deps: [data/sources/07_information, 'data/${item}/context', data/tables]
+      deps: [data/sources/20_information, 'data/${item}/context', data/tables]
       outs:
-      - results/${item}/07_information.ipynb: *result
+      - results/${item}/20_information.ipynb: *result
       - results/${item}/information.csv: *result
       - results/${item}/information_samples.csv: *result
 
   visualness:
     foreach: ${run.visualness}
     do:
-      cmd: python -m wordpix.pipeline 08_visualness ${item}
+      cmd: python -m wordpix.pipeline 21_visualness ${item}
       params: ['collections.${item}', protocol, models, fit.iterations, fit.translation_iterations, visualness]
-      deps: [data/sources/08_visualness, 'data/${item}/corpus', data/tables]
+      deps: [data/sources/21_visualness, 'data/${item}/corpus', data/tables]
       outs:
-      - results/${item}/08_visualness.ipynb: *result
+      - results/${item}/21_visualness.ipynb: *result
       - results/${item}/visualness.csv: *result
       - results/${item}/visualness_null.csv: *result
       - results/${item}/visualness_chosen.csv: *result
@@ -139,11 +139,11 @@ stages:
   beyond:
     foreach: ${run.beyond}
     do:
-      cmd: python -m wordpix.pipeline 09_beyond ${item}
+      cmd: python -m wordpix.pipeline 40_benchmark ${item}
       params: ['collections.${item}', protocol, models, fit.iterations, fit.translation_iterations, annotation, beyond]
-      deps: [data/sources/09_beyond, 'data/${item}/corpus']
+      deps: [data/sources/40_benchmark, 'data/${item}/corpus']
       outs:
-      - results/${item}/09_beyond.ipynb: *result
+      - results/${item}/40_benchmark.ipynb: *result
       - results/${item}/questions.csv: *result
       - results/${item}/benchmark.csv: *result
       - results/${item}/reliability.csv: *result
@@ -151,72 +151,72 @@ stages:
   archive:
     foreach: ${run.archive}
     do:
-      cmd: python -m wordpix.pipeline 10_archive ${item}
+      cmd: python -m wordpix.pipeline 52_archive ${item}
       params: ['collections.${item}']
-      deps: [data/sources/10_archive, 'data/${item}/corpus']
+      deps: [data/sources/52_archive, 'data/${item}/corpus']
       outs:
-      - results/${item}/10_archive.ipynb: *result
+      - results/${item}/52_archive.ipynb: *result
       - results/${item}/search.csv: *result
 
   choices:
     foreach: ${run.annotation}
     do:
-      cmd: python -m wordpix.pipeline 11_choices ${item}
+      cmd: python -m wordpix.pipeline 16_choices ${item}
       params: ['collections.${item}', protocol, models, fit.iterations, fit.translation_iterations, annotation]
-      deps: [data/sources/11_choices, 'data/${item}/corpus']
+      deps: [data/sources/16_choices, 'data/${item}/corpus']
       outs:
-      - results/${item}/11_choices.ipynb: *result
+      - results/${item}/16_choices.ipynb: *result
       - results/${item}/choices.csv: *result
 
   vocabulary:
     foreach: ${run.visualness}
     do:
-      cmd: python -m wordpix.pipeline 12_vocabulary ${item}
+      cmd: python -m wordpix.pipeline 31_vocabulary ${item}
       params: ['collections.${item}', protocol, models, fit.iterations, annotation]
-      deps: [data/sources/12_vocabulary, 'data/${item}/corpus']
+      deps: [data/sources/31_vocabulary, 'data/${item}/corpus']
       outs:
-      - results/${item}/12_vocabulary.ipynb: *result
+      - results/${item}/31_vocabulary.ipynb: *result
       - results/${item}/vocabulary.csv: *result
 
   proposals:
     foreach: ${run.correspondence}
     do:
-      cmd: python -m wordpix.pipeline 17_proposals ${item}
+      cmd: python -m wordpix.pipeline 30_proposals ${item}
       params: ['collections.${item}', protocol, models, fit.iterations, annotation]
-      deps: [data/sources/17_proposals, 'data/${item}/corpus']
+      deps: [data/sources/30_proposals, 'data/${item}/corpus']
       outs:
-      - results/${item}/17_proposals.ipynb: *result
+      - results/${item}/30_proposals.ipynb: *result
       - results/${item}/proposals.csv: *result
 
   proxy:
     foreach: ${run.correspondence}
     do:
-      cmd: python -m wordpix.pipeline 13_proxy ${item}
+      cmd: python -m wordpix.pipeline 32_proxy ${item}
       params: ['collections.${item}', protocol, models, fit.iterations]
-      deps: [data/sources/13_proxy, 'data/${item}/corpus']
+      deps: [data/sources/32_proxy, 'data/${item}/corpus']
       outs:
-      - results/${item}/13_proxy.ipynb: *result
+      - results/${item}/32_proxy.ipynb: *result
       - results/${item}/proxy.csv: *result
       - results/${item}/proxy_verdicts.csv: *result
 
   pixels:
     foreach: ${run.correspondence}
     do:
-      cmd: python -m wordpix.pipeline 14_pixels ${item}
+      cmd: python -m wordpix.pipeline 42_pixels ${item}
       params: ['collections.${item}', models, fit.iterations, beyond]
-      deps: [data/sources/14_pixels, 'data/${item}/corpus']
+      deps: [data/sources/42_pixels, 'data/${item}/corpus']
       outs:
-      - results/${item}/14_pixels.ipynb: *result
+      - results/${item}/42_pixels.ipynb: *result
       - results/${item}/pixels.csv: *result
 
   photographs:
     foreach: ${run.regions}
     do:
-      cmd: python -m wordpix.pipeline 18_photographs ${item}
+      cmd: python -m wordpix.pipeline 01_photographs ${item}
       params: ['collections.${item}', regions, models, fit.iterations, fit.translation_iterations]
-      deps: [data/sources/18_photographs, 'data/${item}/corpus']
+      deps: [data/sources/01_photographs, 'data/${item}/corpus']
       outs:
-      - results/${item}/18_photographs.ipynb: *result
+      - results/${item}/01_photographs.ipynb: *result
       - results/${item}/photographs.csv: *result
       - results/${item}/photographs.png: *result
 

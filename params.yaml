@@ -41,7 +41,7 @@ run:
   segment: [scenes, corel5k, siftflow, siftflow-scaled]  # collections of pictures
   regions: [scenes, corel5k, siftflow]
   models: [scenes, corel16k, corel5k]
-  annotation: [scenes, corel16k, corel5k, siftflow, siftflow-scaled, saiapr]  # fits every model; also notebook 11
+  annotation: [scenes, corel16k, corel5k, siftflow, siftflow-scaled, saiapr]  # fits every model; also notebook 16
   iterations: [scenes, corel16k, corel5k]
   refusal: [scenes, corel16k, corel5k]
   correspondence: [scenes, siftflow, siftflow-scaled, saiapr]

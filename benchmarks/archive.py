@@ -44,7 +44,7 @@ def write_photographs(home: Path, pictures: int, words: int) -> None:
 
 def cost(command: str, home: Path) -> tuple[float, float]:
     """Processor seconds, and the peak of resident memory in GB."""
-    call = [sys.executable, "-m", "wordpix.cli", command, *COMMANDS[command].split()]
+    call = [sys.executable, "-m", "wordpix.archive.cli", command, *COMMANDS[command].split()]
     environment = os.environ | ONE_THREAD | {"XDG_CACHE_HOME": str(home.parent / "cache")}
     process = subprocess.Popen(call, cwd=home, env=environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)

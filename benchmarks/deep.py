@@ -16,7 +16,7 @@ from skimage import data
 from threadpoolctl import threadpool_limits
 
 from wordpix import Study
-from wordpix.readers.collections import open_collection
+from wordpix.collections.reading import open_collection
 from wordpix.study.samples import benchmark_folds
 from wordpix.vision.album import Album, Picture
 from wordpix.vision.extraction import extract

@@ -9,9 +9,9 @@ from nltk.translate import AlignedSent, IBMModel1
 from sklearn.mixture import GaussianMixture
 
 from wordpix import Corpus, make_model
-from wordpix.readers.collections import open_collection
-from wordpix.readers.definition import Definition
-from wordpix.readers.sources import find
+from wordpix.collections.definition import Definition
+from wordpix.collections.reading import open_collection
+from wordpix.collections.sources import find
 
 REPEATS = 5
 

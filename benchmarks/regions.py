@@ -9,8 +9,8 @@ from skimage import data, graph, segmentation
 from threadpoolctl import threadpool_limits
 
 from wordpix import describe, segment
-from wordpix.readers.siftflow import read_siftflow
-from wordpix.readers.sources import find
+from wordpix.collections.siftflow import read_siftflow
+from wordpix.collections.sources import find
 from wordpix.vision.extraction import overlaps
 
 TIMED = 12  # the peer takes about a second a picture

@@ -7,7 +7,7 @@ from PIL import Image
 from pycocotools import mask as runs
 from skimage.measure import find_contours
 
-from wordpix.readers.scenes import scene_album
+from wordpix.collections.scenes import scene_album
 
 KINDS = ("captions", "instances", "panoptic")
 

@@ -7,7 +7,7 @@ import re
 import pytest
 from typer.testing import CliRunner
 
-from wordpix.cli import app
+from wordpix.archive.cli import app
 
 AWKWARD = {"sky": "=1+1", "building": "</script><b>&amp"}
 

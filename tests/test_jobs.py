@@ -12,9 +12,9 @@ from numpy.testing import assert_array_equal
 from toys import small_model, toy
 
 from wordpix import InputError
+from wordpix.collections.scenes import scene_album
 from wordpix.jobs import CLUSTER, finished_jobs, run_jobs
 from wordpix.models.base import Model
-from wordpix.readers.scenes import scene_album
 from wordpix.vision.extraction import extract
 from wordpix.vision.settings import RegionSettings
 

@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from wordpix import _moved
-
 if TYPE_CHECKING:
     from wordpix.corpus import Corpus
     from wordpix.errors import InputError
@@ -12,8 +10,8 @@ if TYPE_CHECKING:
     from wordpix.models.checks import check_model
     from wordpix.models.registry import load_model, make_model, register_model
     from wordpix.plots.comparing import plot_comparison, plot_sweep
-    from wordpix.plots.paper import export, to_latex, to_markdown
     from wordpix.plots.regions import show_regions
+    from wordpix.report.export import export, to_latex, to_markdown
     from wordpix.study.comparing import compare
     from wordpix.study.corpora import load_collection
     from wordpix.study.samples import draw_samples
@@ -60,7 +58,7 @@ _HOMES = {
     "describe": "vision.features",
     "draw_samples": "study.samples",
     "evaluate": "study.scoring",
-    "export": "plots.paper",
+    "export": "report.export",
     "load_collection": "study.corpora",
     "load_model": "models.registry",
     "make_model": "models.registry",
@@ -70,10 +68,9 @@ _HOMES = {
     "register_model": "models.registry",
     "segment": "vision.regions",
     "show_regions": "plots.regions",
-    "to_latex": "plots.paper",
-    "to_markdown": "plots.paper",
+    "to_latex": "report.export",
+    "to_markdown": "report.export",
 }
-_moved.install()
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,7 @@
 """Digests of code and of files, under which what they made is remembered.
 
-Code is digested from its syntax tree, so comments, docstrings and layout make no difference.
+Code is digested from its syntax tree, so comments, docstrings, layout and Python's version make no
+difference.
 """
 
 import ast
@@ -10,18 +11,20 @@ import sys
 import sysconfig
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from wordpix import _HOMES
 from wordpix.errors import InputError
 
 PACKAGE = Path(__file__).parent
 _HOME = PACKAGE.parent
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 _DATA_SUFFIXES = (".csv", ".json", ".html", ".js", ".css")
+_REGISTRY = "wordpix.models.registry"
 _IMPORTED = time.time()
 _first_seen: dict[Path, str] = {}
 _parsing = threading.Lock()  # Python 3.11's parser fails when two threads of a Dask worker are in it
@@ -29,8 +32,8 @@ _parsing = threading.Lock()  # Python 3.11's parser fails when two threads of a 
 
 class Source(NamedTuple):
     digest: str
-    text: str  # without comments and docstrings
-    mentions: frozenset[str]  # modules that it may import, and files beside it that it may read
+    imports: frozenset[str]
+    strings: frozenset[str]  # the short ones, which may name a model, or a file beside the module
 
 
 def digest(*parts: Any) -> str:
@@ -39,14 +42,20 @@ def digest(*parts: Any) -> str:
 
 
 def code_digest(*modules: str) -> str:
-    """Of these modules or whole subpackages, and of all that they import from wordpix or their own home.
+    """Of these modules or whole subpackages, of all that they import from wordpix or their own home, and of
+    every built-in model if they can ask for one by name.
 
     No computed value depends on how it is drawn, so `wordpix.plots` counts only where it is named.
     """
     files: dict[str, Path] = {}
     for module in modules:
         is_ours = module.partition(".")[0] == "wordpix"
-        files |= _package_files(module) if is_ours else code_files([module], leave_out="wordpix.plots")
+        files |= _package_files(module) if is_ours else _computing_files(module)
+    return files_code_digest(files)
+
+
+def files_code_digest(files: Mapping[str, Path]) -> str:
+    """Of what `code_files` found."""
     found = {name: read_source(file).digest for name, file in files.items()}
     for name, file in files.items():
         if name.partition(".")[0] != "wordpix":
@@ -57,32 +66,37 @@ def code_digest(*modules: str) -> str:
     return digest(sorted(found.items()))
 
 
-def code_files(modules: Iterable[str], leave_out: str | None = None) -> dict[str, Path]:
-    """By name, the files of `modules` and those that they lead to. Other libraries are not followed."""
+def code_files(modules: Iterable[str], leave_out: tuple[str, ...] = ()) -> dict[str, Path]:
+    """By name, the files of `modules` and those that they import. Other libraries are not followed.
+
+    Nor are imports of the modules and subpackages in `leave_out`.
+    """
     found: dict[str, Path] = {}
     tried = set()
     waiting = [(name, home_of(name)) for name in modules]
-    for name, home in list(waiting):
-        if "." in name and (folder := home.joinpath(*name.split("."))).is_dir():
-            waiting += [(f"{name}.{file.stem}", home) for file in folder.glob("[!_]*.py")]
     while waiting:
         name, home = waiting.pop()
         file = None if name in found or (name, home) in tried else file_of(name, home)
         tried.add((name, home))
         if not file:
             continue
-        found[name], is_users = file, name.partition(".")[0] != "wordpix" and not is_installed(home)
-        for mention in read_source(file).mentions:
-            if mention.endswith(_DATA_SUFFIXES) and (file.parent / mention).is_file():
-                found[f"{name}/{mention}"] = file.parent / mention
-            elif mention.startswith("."):
+        found[name] = file
+        is_users = name.partition(".")[0] != "wordpix" and not is_installed(home)
+        source = read_source(file)
+        for text in source.strings:
+            if text.endswith(_DATA_SUFFIXES) and (file.parent / text).is_file():
+                found[f"{name}/{text}"] = file.parent / text
+        for imported in source.imports:
+            top = imported.partition(".")[0]
+            if not top:
                 package = name if file.stem == "__init__" else name.rpartition(".")[0]
-                up = len(mention) - len(mention.lstrip(".")) - 1
-                waiting.append((f"{package.rsplit('.', up)[0]}.{mention.lstrip('.')}".rstrip("."), home))
-            elif (top := mention.partition(".")[0]) == "wordpix":
-                waiting += [(mention, _HOME)] * (not leave_out or not mention.startswith(leave_out))
+                up = len(imported) - len(imported.lstrip(".")) - 1
+                waiting.append((f"{package.rsplit('.', up)[0]}.{imported.lstrip('.')}".rstrip("."), home))
+            elif top == "wordpix":
+                if imported != top and not imported.startswith(leave_out):  # the top computes nothing
+                    waiting.append((imported, _HOME))
             elif top == name.partition(".")[0] or is_users:
-                waiting.append((mention, home))
+                waiting.append((imported, home))
     return found
 
 
@@ -94,21 +108,13 @@ def read_source(file: Path) -> Source:
 @cache
 def parse_source(code: str | bytes, name: str = "<cell>") -> Source:
     with _parsing:
-        tree, mentions = ast.parse(code, name), set()
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            mentions |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom):
-            module = "." * node.level + (node.module or "")
-            mentions |= {module, *(f"{module}{'.' * bool(node.module)}{alias.name}" for alias in node.names)}
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            if node.value.startswith("wordpix."):  # a registry's module, or a class in it
-                mentions |= {node.value, node.value.rpartition(".")[0]} - {"wordpix", "wordpix."}
-            elif node.value.endswith(_DATA_SUFFIXES) and len(node.value) < 100:
-                mentions.add(node.value)
-        elif isinstance(body := getattr(node, "body", None), list):
-            body[:] = [line for line in body if not _is_docstring(line)]
-    return Source(digest(text := ast.unparse(tree)), text, frozenset(mentions))
+        tree = ast.parse(code, name)
+    nodes: list[ast.AST] = []
+    outline = _outline(tree, nodes)
+    strings = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    imports = {module for node in nodes for module in _imported_by(node)}
+    imports |= {f"wordpix.{home}" for name, home in _HOMES.items() if f"wordpix.{name}" in imports}
+    return Source(digest(outline), frozenset(imports), frozenset(text for text in strings if len(text) < 100))
 
 
 def files_digest(paths: Iterable[Path], by_content: bool = True) -> str:
@@ -123,20 +129,64 @@ def files_digest(paths: Iterable[Path], by_content: bool = True) -> str:
     return digest([[(str(f.relative_to(path)), mark(f)) for f in _files_at(path, set())] for path in paths])
 
 
-@cache
-def _package_files(module: str) -> dict[str, Path]:
-    return code_files([module], leave_out="wordpix.plots")
+def _computing_files(module: str) -> dict[str, Path]:
+    folder = home_of(module).joinpath(*module.split("."))
+    inside = [f"{module}.{file.stem}" for file in folder.glob("[!_]*.py")] if "." in module else []
+    files = code_files([module, *inside], leave_out=("wordpix.plots",))
+    if _REGISTRY in files:
+        files |= code_files(
+            text for text in read_source(files[_REGISTRY]).strings if text.startswith("wordpix.")
+        )
+    return files
+
+
+_package_files = cache(_computing_files)
 
 
 @cache
 def _read_source(file: Path, *_: int) -> Source:
     if file.suffix != ".py":
-        return Source(digest(file.read_bytes()), "", frozenset())
+        return Source(digest(file.read_bytes().splitlines()), frozenset(), frozenset())
     return parse_source(file.read_bytes(), file.name)
 
 
-def _is_docstring(line: ast.AST) -> bool:
+def _outline(node: Any, met: list[ast.AST]) -> Any:
+    """The tree as every Python gives it: later ones add fields, and empty text inside an f-string."""
+    if isinstance(node, list):
+        return [_outline(item, met) for item in node if not _does_nothing(item)]
+    if not isinstance(node, ast.AST):
+        return node
+    met.append(node)
+    if isinstance(node, ast.Constant):
+        return (node.value,)
+    fields = dict(ast.iter_fields(node))
+    if isinstance(node, ast.JoinedStr):
+        fields["values"] = [part for part in node.values if getattr(part, "value", None) != ""]
+    parts = [(name, _outline(value, met)) for name, value in fields.items() if value not in (None, [])]
+    return type(node).__name__, parts
+
+
+def _does_nothing(line: object) -> bool:
+    """A docstring, or what only a type checker reads."""
+    if isinstance(line, ast.If):
+        return getattr(line.test, "id", None) == "TYPE_CHECKING" and not line.orelse
     return isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
+
+
+def _imported_by(node: ast.AST) -> list[str]:
+    """Names that may be modules. `wordpix.evaluate` imports its module when it is used."""
+    if isinstance(node, ast.Import):
+        renamed = any(alias.name == "wordpix" and alias.asname for alias in node.names)
+        return [alias.name for alias in node.names] + [f"wordpix.{name}" for name in _HOMES if renamed]
+    if isinstance(node, ast.ImportFrom):
+        module = "." * node.level + (node.module or "")
+        names = [alias.name for alias in node.names]
+        if module == "wordpix" and names == ["*"]:
+            names = list(_HOMES)
+        return [module, *(f"{module}{'.' * bool(node.module)}{name}" for name in names)]
+    if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) == "wordpix":
+        return [f"wordpix.{node.attr}"]
+    return []
 
 
 def home_of(module: str) -> Path:

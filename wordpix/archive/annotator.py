@@ -11,7 +11,7 @@ from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.models.base import FORMAT, Model
 from wordpix.models.registry import restore_model
-from wordpix.readers.folder import Report, refuse
+from wordpix.readers.walk import Report, refuse
 from wordpix.storage import read_arrays, write_arrays
 from wordpix.vision.album import Picture
 from wordpix.vision.settings import RegionSettings

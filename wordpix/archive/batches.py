@@ -8,7 +8,7 @@ from tqdm import tqdm
 from wordpix.archive.cache import FeatureCache
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
-from wordpix.readers.folder import Report
+from wordpix.readers.walk import Report
 from wordpix.vision.album import Picture
 
 BATCH = 512

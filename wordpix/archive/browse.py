@@ -22,7 +22,6 @@ from wordpix.archive.cache import FeatureCache
 from wordpix.archive.query import PLAIN, STOP_WORDS, SUGGESTED
 from wordpix.archive.search import FLOOR, LEFT_OUT, STEPS, Index
 from wordpix.archive.site import Edition, new_edition
-from wordpix.archive.site import check_page_folder as check_page_folder
 from wordpix.archive.themes import Arrangement, Theme, best_guesses, find_themes
 from wordpix.corpus import Corpus
 from wordpix.jobs import run_jobs

@@ -12,14 +12,13 @@ from platformdirs import user_cache_path
 from wordpix.compiled import private_folder
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
-from wordpix.readers.folder import Report, reduced, refuse
+from wordpix.readers.folder import reduced
+from wordpix.readers.walk import Report, refuse
 from wordpix.vision.album import Album, Picture
 from wordpix.vision.backbone import load_network
 from wordpix.vision.copies import thumbnail
 from wordpix.vision.extraction import extract, picture_regions
 from wordpix.vision.settings import RegionSettings
-from wordpix.vision.store import FORMAT as FORMAT
-from wordpix.vision.store import VIEW as VIEW
 from wordpix.vision.store import PictureStore, read_entry, shrunk, stored_labels
 
 

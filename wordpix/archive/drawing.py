@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from io import BytesIO
@@ -16,7 +15,8 @@ from wordpix.archive.areas import joined_areas
 from wordpix.archive.cache import VIEW, FeatureCache
 from wordpix.archive.sidecars import xml_text
 from wordpix.errors import InputError
-from wordpix.readers.folder import Report, reduced, refuse
+from wordpix.readers.folder import reduced
+from wordpix.readers.walk import Report, refuse
 from wordpix.storage import whole_file
 from wordpix.vision.album import Picture
 from wordpix.vision.painting import label_anchors
@@ -27,8 +27,6 @@ _SVG = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}"
  stroke="black" stroke-width="3" stroke-linejoin="round" paint-order="stroke">{texts}</g>
 </svg>
 """
-# Drawings of version 0.1 have no seal, and are known by their whole form.
-_UNSEALED = re.sub(r"\\{\w+\\}", '[^<>"]*', re.escape(_SVG).replace(r"\{texts\}", r"(<text [^<]*</text>)*"))
 _LONGEST_NAME = 255  # bytes
 
 
@@ -96,5 +94,4 @@ def _sealed(drawing: bytes) -> bytes:
 
 def _is_ours(file: Path) -> bool:
     content = file.read_bytes() if file.is_file() and not file.is_symlink() else b""
-    unsealed = re.fullmatch(_UNSEALED, content.decode(errors="replace").replace("\r\n", "\n"))
-    return bool(unsealed) or content == _sealed(content.rpartition(b"<!--")[0])
+    return content == _sealed(content.rpartition(b"<!--")[0])

@@ -12,8 +12,9 @@ from PIL import Image
 from wordpix.archive.sidecars import xmp_packet
 from wordpix.errors import InputError
 from wordpix.jobs import finished_jobs
-from wordpix.readers.folder import Report, find_pictures, picture_at, reduced
+from wordpix.readers.folder import picture_at, reduced
 from wordpix.readers.keyword_cells import keywords_cell, text_cell
+from wordpix.readers.walk import Report, find_pictures
 from wordpix.storage import holds, scratch_folder, sweep
 from wordpix.vision.album import Picture
 
@@ -22,7 +23,7 @@ _BATCH = 200  # pictures a job: a small folder then starts no workers
 
 def write_example(folder: Path, pictures: int, seed: int = 0) -> None:
     """Synthetic scenes in a subfolder a theme, with their keywords inside them and in keywords.csv."""
-    from wordpix.readers.scenes import RANDOM_ADJECTIVES, scene_album
+    from wordpix.collections.scenes import RANDOM_ADJECTIVES, scene_album
 
     sweep(folder)
     if folder.exists() and any(folder.iterdir()):

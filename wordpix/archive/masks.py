@@ -16,10 +16,9 @@ from wordpix.archive.areas import spread
 from wordpix.archive.cache import FeatureCache
 from wordpix.errors import InputError
 from wordpix.readers.classes import VERBATIM, parse_classes
-from wordpix.readers.folder import Report, refuse
 from wordpix.readers.keyword_cells import clean_keywords
 from wordpix.readers.masks import MARK, SUFFIXES, path_key, turn_and_shape
-from wordpix.readers.walk import note
+from wordpix.readers.walk import Report, note, refuse
 from wordpix.storage import whole_file
 from wordpix.vision import pictures as picture_files
 from wordpix.vision.album import Picture

@@ -12,8 +12,9 @@ from PIL.ExifTags import Base as Tag
 
 from wordpix.errors import InputError
 from wordpix.readers.embedded import Metadata, embedded_keywords, read_metadata, sidecar_names, sidecars
-from wordpix.readers.folder import Report, check_encoding
-from wordpix.readers.keyword_table import clean_keywords
+from wordpix.readers.folder import check_encoding
+from wordpix.readers.keyword_cells import clean_keywords
+from wordpix.readers.walk import Report
 from wordpix.readers.xmp import HIERARCHIES, KEYWORD_FIELDS, SUBJECT, Xmp
 from wordpix.storage import whole_file
 

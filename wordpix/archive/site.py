@@ -7,7 +7,6 @@ file with that mark is ever deleted, which also clears up after a run that was k
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from typing import Any
 from PIL import Image
 
 from wordpix.errors import InputError
-from wordpix.readers.folder import PAGE_PICTURES
+from wordpix.readers.walk import PAGE_PICTURES
 from wordpix.storage import whole_file
 
 
@@ -79,7 +78,6 @@ def new_edition(folder: Path, page: str) -> Iterator[Edition]:
     numbered = [path for path in editions.iterdir() if path.name.isdecimal()]
     edition = Edition(editions / str(max((int(path.name) for path in numbered), default=0) + 1))
     edition.folder.mkdir()
-    unmarked = _unmarked_files(folder)
     try:
         yield edition
         with whole_file(folder / "index.html") as draft:
@@ -87,25 +85,8 @@ def new_edition(folder: Path, page: str) -> Iterator[Edition]:
     except BaseException:
         edition.remove()
         raise
-    for file in unmarked:
-        file.unlink()
     for path in numbered:
         Edition(path).remove()
-
-
-def _unmarked_files(folder: Path) -> list[Path]:
-    """Version 0.1 kept its data in the page, and wrote an SVG drawing and a small JPEG for each picture."""
-    page = folder / "index.html"
-    data = re.search(rb'id="data">(.*?)</script>', page.read_bytes()) if page.exists() else None
-    found = []
-    for number in range(data[1].count(b'"suggested":') if data else 0):
-        drawing, thumbnail = (folder / PAGE_PICTURES / f"{number}.{suffix}" for suffix in ("svg", "jpg"))
-        if re.match(rb'<svg [^>]*>\s*<image [^>]*href="data:image/jpeg', _start(drawing)):
-            found.append(drawing)
-            with suppress(OSError), Image.open(thumbnail) as image:
-                if max(image.size) <= 256 and thumbnail.stat().st_mtime <= page.stat().st_mtime:
-                    found.append(thumbnail)
-    return found
 
 
 def _start(file: Path) -> bytes:

@@ -42,7 +42,7 @@ def main(command: str, *arguments: str) -> None:
 
             show_comparison(root, *arguments)
         case "forget":
-            from wordpix.study.cache import Cache
+            from wordpix.cache.store import Cache
 
             (cache := Cache(root)).forget()
             print(f"Emptied {cache.folder}")
@@ -51,8 +51,8 @@ def main(command: str, *arguments: str) -> None:
 
             compile_kernels()
         case "headline":
-            from wordpix.pipeline.headline import readme_tables
-            from wordpix.study.overview import Results
+            from wordpix.report.headline import readme_tables
+            from wordpix.report.results import Results
 
             print(*readme_tables(Results()), sep="\n\n")
         case _:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from wordpix.cache.store import Cache
 from wordpix.errors import InputError
 from wordpix.plots.comparing import plot_comparison
-from wordpix.plots.paper import FIGURE_SUFFIXES, TABLE_SUFFIXES, export
 from wordpix.plots.style import use_style
-from wordpix.study.cache import Cache
+from wordpix.report.export import FIGURE_SUFFIXES, TABLE_SUFFIXES, export
 from wordpix.study.comparing import compare
 from wordpix.study.revisions import Revision
 

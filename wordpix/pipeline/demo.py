@@ -6,11 +6,11 @@ from joblib import cpu_count
 
 from wordpix.errors import InputError
 from wordpix.fingerprint import files_digest
-from wordpix.pipeline.headline import headline
 from wordpix.pipeline.plan import open_pipeline, stages_of
 from wordpix.pipeline.sources import write_sources
 from wordpix.pipeline.stages import COPIES, run_stage
 from wordpix.pipeline.together import command_of, is_notebook, record, run_together
+from wordpix.report.headline import headline
 from wordpix.study.parameters import Parameters
 from wordpix.study.workspace import Study
 
@@ -44,8 +44,8 @@ def demo(root: Path, params: Parameters) -> None:
     print(
         "\nNext, `make lab`. Its start page lists every notebook, such as:\n"
         "  notebooks/00_overview.ipynb     what was found on real photographs\n"
-        "  notebooks/02_models.ipynb       how keywords alone can name a region\n"
-        "  notebooks/15_your_model.ipynb   a model of your own, beside the paper's"
+        "  notebooks/11_models.ipynb       how keywords alone can name a region\n"
+        "  notebooks/50_your_model.ipynb   a model of your own, beside the paper's"
     )
 
 

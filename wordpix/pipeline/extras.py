@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 
 from wordpix.pipeline.plan import availability, repro
+from wordpix.report.results import EXTRAS, value_at
 from wordpix.storage import whole_file
-from wordpix.study.overview import EXTRAS, value_at
 from wordpix.study.parameters import Parameters, read_yaml
 
 EDITIONS = {

@@ -12,7 +12,7 @@ from typing import Any
 from PIL import Image, ImageChops, ImageStat
 
 from wordpix.errors import InputError
-from wordpix.pipeline.export import pages_of
+from wordpix.report.pages import pages_of
 from wordpix.storage import whole_file
 from wordpix.study import STAGING
 

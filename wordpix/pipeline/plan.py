@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from wordpix.collections.sources import SOURCES, find, locate, obstacle, resolve
 from wordpix.errors import InputError
 from wordpix.pipeline.together import is_notebook, record, run_together
-from wordpix.readers.sources import SOURCES, find, locate, obstacle, resolve
 from wordpix.study.parameters import Parameters
 
 _MANY = 12

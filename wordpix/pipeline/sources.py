@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from wordpix._moved import MOVED
+from wordpix.cache.store import Cache
+from wordpix.collections.reading import own_code, own_files
 from wordpix.fingerprint import code_files, digest, home_of, is_installed, parse_source, read_source
-from wordpix.readers.collections import own_code, own_files
 from wordpix.schema import Settings
 from wordpix.storage import whole_file
-from wordpix.study.cache import Cache
 from wordpix.study.corpora import corpus_recipe
 from wordpix.study.parameters import Parameters
 

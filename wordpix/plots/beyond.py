@@ -1,4 +1,4 @@
-"""The figures of notebook 09."""
+"""The figures of notebook 40."""
 
 import matplotlib.pyplot as plt
 import pandas as pd

@@ -9,13 +9,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
+from wordpix.collections.reading import open_collection
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.measures.correspondence import true_words
 from wordpix.plots.regions import draw_regions
 from wordpix.plots.style import OTHER, PAGE, as_text, colour
-from wordpix.readers.collections import open_collection
-from wordpix.readers.definition import PICTURE_READERS
 from wordpix.study.workspace import Study
 from wordpix.vision.album import Album, Picture
 from wordpix.vision.extraction import picture_regions
@@ -33,7 +32,7 @@ class Gallery:
     @cached_property
     def pictures(self) -> dict[str, Picture]:
         """Empty for a collection that comes as features."""
-        if self.study.definition.reader not in PICTURE_READERS:
+        if not self.study.definition.record.has_pictures:
             return {}
         album = open_collection(self.study.definition)
         return {picture.name: picture for picture in album.pictures} if isinstance(album, Album) else {}
@@ -111,7 +110,7 @@ class Gallery:
             raise InputError(
                 "the pictures or their regions have changed since they were cut: run every cell again"
             )
-        is_synthetic = self.study.definition.reader == "scenes"
+        is_synthetic = self.study.definition.record.synthetic
         return mean_colours(rgb, labels + 1) if self.study.publish and not is_synthetic else rgb, labels
 
 

@@ -1,4 +1,4 @@
-"""The figures of notebooks 06 to 08."""
+"""The figures of notebooks 15 to 21."""
 
 from itertools import cycle
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from wordpix.collections.sample_photographs import sample_photograph
 from wordpix.plots.regions import draw_regions
-from wordpix.readers.sample_photographs import sample_photograph
 
 Named = tuple[pd.DataFrame, Mapping[str, np.ndarray]]  # one model's rows of photographs.csv; the label maps
 _LEAST_AREA = 0.01  # that has room for its word

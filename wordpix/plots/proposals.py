@@ -1,4 +1,4 @@
-"""The figure of notebook 17: what each option changes."""
+"""The figure of notebook 30: what each option changes."""
 
 import pandas as pd
 

@@ -1,4 +1,4 @@
-"""The figures of notebook 13."""
+"""The figures of notebook 32."""
 
 import matplotlib.pyplot as plt
 import pandas as pd

@@ -1,4 +1,4 @@
-"""The figures of notebook 12."""
+"""The figures of notebook 31."""
 
 import matplotlib.pyplot as plt
 import numpy as np

@@ -1,1 +1,1 @@
-"""Collections as they are stored, one file a format."""
+"""Users' formats: folders, tables, masks, COCO, and keywords inside photographs."""

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from typing import Literal
 
 from wordpix.errors import InputError
-from wordpix.readers.definition import WordKind
 
+WordKind = Literal["nouns", "adjectives"]
 _TAGS = {"nouns": ("NN", "NNS", "NNP", "NNPS"), "adjectives": ("JJ",)}
 _ALWAYS_PLURAL = {"clothes", "glasses", "goggles", "jeans", "pants", "shorts", "woods"}
 # Letters with inner hyphens and apostrophes, without a possessive ending.

@@ -16,8 +16,7 @@ import numpy as np
 
 from wordpix.errors import InputError
 from wordpix.fingerprint import digest
-from wordpix.readers.captions import tagged_words
-from wordpix.readers.definition import WordKind
+from wordpix.readers.captions import WordKind, tagged_words
 from wordpix.readers.keyword_cells import clean_keywords
 from wordpix.readers.masks import laid_over, path_key, read_regions
 from wordpix.readers.splits import part_named

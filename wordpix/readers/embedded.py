@@ -14,8 +14,6 @@ from typing import Any, NamedTuple
 from PIL import ExifTags, Image
 
 from wordpix.errors import InputError
-from wordpix.readers.xmp import DC as DC
-from wordpix.readers.xmp import RDF as RDF
 from wordpix.readers.xmp import Xmp, own_keywords
 from wordpix.vision.pictures import exif_of, open_picture
 

@@ -9,16 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from wordpix.errors import InputError
-from wordpix.readers.captions import tagged_words
-from wordpix.readers.definition import WordKind
+from wordpix.readers.captions import WordKind, tagged_words
 from wordpix.readers.embedded import keyword_sources
 from wordpix.readers.file_names import match_rows
-from wordpix.readers.keyword_table import clean_keywords, read_captions, read_keywords
+from wordpix.readers.keyword_cells import clean_keywords
+from wordpix.readers.keyword_table import read_captions, read_keywords
 from wordpix.readers.masks import read_mask, with_masks
-from wordpix.readers.walk import PAGE_PICTURES as PAGE_PICTURES
-from wordpix.readers.walk import Report as Report
-from wordpix.readers.walk import counted, note
-from wordpix.readers.walk import find_pictures as find_pictures
+from wordpix.readers.walk import Report, counted, find_pictures, note
 from wordpix.vision.album import Album, Picture, stamp_of
 from wordpix.vision.pictures import read_picture
 

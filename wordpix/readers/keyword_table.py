@@ -11,11 +11,14 @@ from string import digits
 from typing import NamedTuple
 
 from wordpix.errors import InputError
-from wordpix.readers.keyword_cells import clean_keywords as clean_keywords
-from wordpix.readers.keyword_cells import keywords_cell as keywords_cell
-from wordpix.readers.keyword_cells import narrow, plain, printed_lists, typed_list
-from wordpix.readers.keyword_cells import text_cell as text_cell
-from wordpix.readers.text import read_text as read_text
+from wordpix.readers.keyword_cells import (
+    clean_keywords,
+    narrow,
+    plain,
+    printed_lists,
+    typed_list,
+)
+from wordpix.readers.text import read_text
 from wordpix.readers.walk import counted, note, some
 from wordpix.readers.xmp import own_keywords
 

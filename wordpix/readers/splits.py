@@ -8,9 +8,9 @@ from pathlib import Path
 
 from wordpix.errors import InputError
 from wordpix.readers.file_names import match_rows
-from wordpix.readers.folder import refuse
 from wordpix.readers.keyword_table import Row
 from wordpix.readers.text import read_text
+from wordpix.readers.walk import refuse
 from wordpix.vision.album import Album, Picture
 
 _PART_NAMES = {

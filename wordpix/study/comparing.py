@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wordpix.collections.record import record_of
 from wordpix.errors import InputError
 from wordpix.measures.intervals import paired_interval
 from wordpix.study.methods import RULES, split_method
@@ -94,14 +95,14 @@ def compare_runs(a: Run, b: Run, collection: str, table: str, split: str) -> Com
     prior, scores = both[both.method == "prior"], both[both.method != "prior"]
     changed = differing(a.settings, b.settings)
     unpaired, why = _unpaired(prior, changed, table)
-    ratio = max(_test_ratio(a.settings, split), _test_ratio(b.settings, split))
+    ratio = max(a.protocol.test_ratio(split), b.protocol.test_ratio(split))
     rows = [
         (method, measure, pairs.A.mean(), pairs.B.mean(), *_judge(pairs, ratio, measure not in unpaired))
         for (method, measure), pairs in scores.groupby(["method", "measure"], sort=False)
     ]
     samples = scores["sample"].nunique()
-    stale = [*dict.fromkeys(a.notes + b.notes), *_unmoved_variants(scores, changed)]
-    title = collection + " (synthetic)" * (a.settings["collection.reader"] == "scenes")
+    stale = dict.fromkeys(a.notes + b.notes)
+    title = collection + " (synthetic)" * record_of(a.settings["collection.reader"]).synthetic
     values = [(a.settings.get(key), b.settings.get(key)) for key in changed]
     return Comparison(
         a.name,
@@ -167,15 +168,6 @@ def _unpaired(prior: pd.DataFrame, changed: list[str], table: str) -> tuple[tupl
     return (), []
 
 
-def _test_ratio(settings: dict[str, Any], split: str) -> float:
-    """Test pictures for each training picture."""
-    train, seen = settings["protocol.train_share"], settings["protocol.seen_groups"]
-    if settings["collection.reader"] in ("corel16k", "authors"):  # the paper's own samples
-        train, seen = 0.75, 0.5
-    share = min(train, seen) if split == "novel" else train
-    return (1 - share) / share
-
-
 def _judge(pairs: pd.DataFrame, ratio: float, paired: bool) -> tuple[float, float, float, str]:
     mean, low, high = paired_interval(pairs.B - pairs.A, ratio)
     if not paired:
@@ -187,16 +179,6 @@ def _judge(pairs: pd.DataFrame, ratio: float, paired: bool) -> tuple[float, floa
 
 def _alike(pairs: pd.DataFrame) -> np.ndarray:
     return np.isclose(pairs.A, pairs.B, rtol=_ROUNDING, atol=1e-9, equal_nan=True)
-
-
-def _unmoved_variants(scores: pd.DataFrame, changed: list[str]) -> list[str]:
-    """dvc.lock does not record variants by stage, so only the scores can show that these are stale."""
-    notes = []
-    for name in dict.fromkeys(key.split(".")[1] for key in changed if key.startswith("variants.")):
-        own = scores[scores.method.isin([name, *(f"{name}-{rule}" for rule in RULES)])]
-        if len(own) and _alike(own).all():
-            notes.append(f"The variant {name} differs, but its scores do not: they may be stale.")
-    return notes
 
 
 def _left_out(a: Run, b: Run) -> list[str]:

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
+from wordpix.cache.remembered import UNANSWERABLE, note
+from wordpix.cache.store import Cache
+from wordpix.collections.definition import Definition
+from wordpix.collections.reading import own_files, read_collection, reading_code
+from wordpix.collections.sources import find, locate
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
-from wordpix.fingerprint import code_digest, digest
-from wordpix.readers.collections import own_code, own_files, read_collection
-from wordpix.readers.definition import PICTURE_READERS, Definition
-from wordpix.readers.sources import SOURCES, find, locate
-from wordpix.study.cache import Cache
+from wordpix.fingerprint import digest
 from wordpix.study.parameters import Parameters, find_checkout, load_parameters
-from wordpix.study.remembered import UNANSWERABLE, note
 from wordpix.vision.settings import RegionSettings
 
 
@@ -38,7 +38,7 @@ def corpus_of(definition: Definition, regions: RegionSettings, cache: Cache, lab
 def corpus_entry(definition: Definition, regions: RegionSettings, cache: Cache) -> str:
     """Its key has two halves: the settings and code, and the contents of the files."""
     recipe, files = f"corpora/{corpus_recipe(definition, regions)}", own_files(definition)
-    if definition.reader in SOURCES and not definition.path:
+    if definition.record.source and not definition.path:
         # Without the published files, a colleague's corpus from `dvc pull` will do.
         if not find(definition.reader) and (pulled := cache.shared(f"{recipe}-*")):
             return min(pulled)
@@ -48,6 +48,5 @@ def corpus_entry(definition: Definition, regions: RegionSettings, cache: Cache) 
 
 def corpus_recipe(definition: Definition, regions: RegionSettings) -> str:
     reading = definition.model_dump(exclude={"regions", "models", "protocol", "max_samples"})
-    cutting = regions.model_dump() if definition.reader in PICTURE_READERS else None
-    own = [address.partition(":")[0] for address in own_code(definition, regions)]
-    return digest(reading, cutting, code_digest("wordpix.readers.collections", *own))
+    cutting = regions.model_dump() if definition.record.has_pictures else None
+    return digest(reading, cutting, reading_code(definition, regions))

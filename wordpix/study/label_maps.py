@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from wordpix.readers.sample_photographs import CREDITS
+from wordpix.collections.sample_photographs import CREDITS
 from wordpix.study import STAGING
 from wordpix.study.workspace import Study
 

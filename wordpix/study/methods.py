@@ -5,9 +5,6 @@ from collections.abc import Collection
 from wordpix.errors import InputError
 from wordpix.models.base import Model
 from wordpix.models.registry import MODEL_NAMES, REGISTERED, make_model, model_class
-from wordpix.study.papers import paper_table as paper_table
-from wordpix.study.samples import ns_level as ns_level
-from wordpix.study.samples import prior_of as prior_of
 
 RULES = ("ave-vert", "doc-vert", "region-cluster", "region-only")
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wordpix.models.registry import MODEL_NAMES, model_class
+from wordpix.models.registry import BUILT_IN
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +19,7 @@ def paper_table(number: int) -> "pd.DataFrame":
 
 def is_later(method: str) -> bool:
     """Whether it is a built-in model that the papers did not try, and so no evidence on their claims."""
-    return method in MODEL_NAMES and model_class(method).__module__.startswith("wordpix.beyond.")
+    return method in BUILT_IN and BUILT_IN[method].module.startswith("wordpix.beyond.")
 
 
 def published_corel5k() -> "pd.DataFrame":

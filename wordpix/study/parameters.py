@@ -1,7 +1,6 @@
 """params.yaml, through one validated schema."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from functools import reduce
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -10,9 +9,10 @@ from pydantic import model_validator
 from pydantic_core import to_jsonable_python
 from ruamel.yaml import YAML, YAMLError
 
+from wordpix.collections.definition import Definition
+from wordpix.collections.record import records
 from wordpix.errors import InputError
 from wordpix.models.registry import MODEL_NAMES
-from wordpix.readers.definition import Definition
 from wordpix.schema import Settings
 from wordpix.study import sections
 from wordpix.study.methods import split_method
@@ -27,15 +27,6 @@ MODEL_KEYS = (
 METHOD_KEYS = ("iterations.methods", "refusal.methods")
 # These use the models that run.annotation fits; the rest need only a corpus.
 _NEEDS: dict[str, tuple[str, ...]] = dict.fromkeys(("models", "refusal", "correspondence"), ("annotation",))
-_WITHOUT_CHECKOUT = {
-    "format": 1,
-    "collections": {
-        "scenes": {"reader": "scenes", "pictures": 1000, "max_samples": 2},
-        **{name: {"reader": name} for name in ("corel16k", "corel5k", "saiapr", "voc")},
-        "siftflow": {"reader": "siftflow", "models": {"start_variance": 3.0}},
-        "flickr8k": {"reader": "flickr8k", "regions": {"parts": 32, "keep": 32}, "max_samples": 3},
-    },
-}
 
 
 class Parameters(Settings):
@@ -104,10 +95,9 @@ class Parameters(Settings):
 
     def protocol_of(self, collection: str) -> Protocol:
         definition = self.collections[collection]
-        own = self.protocol.model_dump() | definition.protocol
+        own = self.protocol.model_dump() | definition.protocol | dict(definition.record.shares)
         protocol = Protocol.checked(own, f"collections.{collection}.protocol")
-        # These come with the split of a later benchmark, which the paper's protocol leaves aside.
-        drawn = "drawn" if definition.reader in ("scenes", "corel5k", "siftflow", "flickr8k") else None
+        drawn = "drawn" if definition.record.benchmark_split else None
         samples = min(protocol.samples, definition.max_samples or protocol.samples)
         return protocol.model_copy(update={"samples": samples, "split": protocol.split or drawn})
 
@@ -115,15 +105,28 @@ class Parameters(Settings):
         values = self.models.model_dump() | self.collections[collection].models
         return sections.Sizes.checked(values, f"collections.{collection}.models")
 
+    def settings_of(self, collection: str) -> dict[str, Any]:
+        """Every value that holds for the collection, by dotted key, with its own overrides applied."""
+        definition = self.collections[collection]
+        own = {"regions", "protocol", "models", "max_samples"}
+        values = {"collection": definition.model_dump(mode="json", exclude=own)}
+        values |= self.model_dump(mode="json", exclude={"format", "collections", "run", "regions"})
+        values["variants"] = values["variants"] or {}
+        values["protocol"] = self.protocol_of(collection).model_dump(mode="json")
+        values["models"] = self.sizes_of(collection).model_dump(mode="json")
+        if definition.record.has_pictures:
+            values["regions"] = self.regions_of(collection).model_dump(mode="json")
+        return _flat(values)
+
     def title(self, collection: str) -> str:
         """The collection's name, with what must be said wherever its figures appear."""
-        return collection + " (synthetic)" * (self.collections[collection].reader == "scenes")
+        return collection + " (synthetic)" * self.collections[collection].record.synthetic
 
 
 def load_parameters(root: Path | None = None, overrides: Mapping[str, object] | None = None) -> Parameters:
     """`overrides` are by dotted key. Without a params.yaml, there are the built-in collections."""
     root = root or find_checkout()
-    values = read_yaml(root / "params.yaml") if root else deepcopy(_WITHOUT_CHECKOUT)
+    values = read_yaml(root / "params.yaml") if root else _without_checkout()
     for key, value in (overrides or {}).items():
         # As plain data, so that a tuple or one of numpy's numbers will do.
         values = with_value(values, key.split("."), to_jsonable_python(value, fallback=lambda v: v.tolist()))
@@ -155,6 +158,22 @@ def with_value(section: Any, path: list[str], value: object) -> Any:
         return value
     section = section if isinstance(section, dict) else {}
     return section | {path[0]: with_value(section.get(path[0]), path[1:], value)}
+
+
+def _without_checkout() -> dict[str, Any]:
+    blocks = {
+        name: {"reader": name, **record.block}
+        for name, record in records().items()
+        if record.block is not None
+    }
+    return {"format": 1, "collections": blocks}
+
+
+def _flat(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat
 
 
 def _is_built_in_method(name: str) -> bool:

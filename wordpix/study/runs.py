@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from wordpix.collections.definition import PICTURE_READERS, Definition
 from wordpix.errors import InputError
-from wordpix.readers.definition import PICTURE_READERS, Definition
 from wordpix.study.naming import evaluate_regions
 from wordpix.study.parameters import Parameters, with_value
 from wordpix.study.revisions import Revision

@@ -25,6 +25,14 @@ class Protocol(Settings):
     min_word_count: int = Field(20, ge=1)
     split: Literal["drawn", "given"] | None = None  # None: drawn, with a warning if one is given
 
+    def test_ratio(self, split: str = "heldout") -> float:
+        """How far its samples overlap, for `paired_interval`: test pictures for each training picture.
+
+        Novel pictures are drawn by whole groups, so for them the groups count, if they overlap more.
+        """
+        share = min(self.train_share, self.seen_groups) if split == "novel" else self.train_share
+        return (1 - share) / share
+
 
 class ProtocolKeys(TypedDict, total=False):
     samples: int

@@ -2,25 +2,14 @@
 
 from collections.abc import Mapping
 
+from wordpix.cache.keys import key_of
 from wordpix.errors import InputError
 from wordpix.fingerprint import code_digest, home_of, is_installed
 from wordpix.models.base import Model
-from wordpix.models.registry import checked_class, model_class
+from wordpix.models.registry import BUILT_IN, Registration, checked_class, model_class
 from wordpix.own_code import import_object
-from wordpix.study.keys import key_of
 from wordpix.study.methods import split_method
 from wordpix.study.parameters import Parameters
-
-_RUN_TO_CONVERGENCE = (
-    "MoM-LDA",
-    "word-gaussians",
-    "spatial-context",
-    "CRM",
-    "kernel-annotator",
-    "region-namer",
-    "pixel-namer",
-)
-_KERNEL_MODELS = ("kernel-annotator", "region-namer", "pixel-namer")
 
 
 def build_model(
@@ -31,13 +20,11 @@ def build_model(
     name, kind, own = resolve(params, label)
     sizes = params.sizes_of(collection)
     shared = sizes.model_dump() | {"seed": 1000 * params.fit.seed + number}
-    # Gaussians need few dimensions; kernels do better with all.
-    if "deep" in params.regions_of(collection).features and name not in _KERNEL_MODELS:
+    registration = BUILT_IN.get(name, Registration(kind.__module__, kind.__name__))
+    if params.regions_of(collection).deep and registration.few_dimensions:
         shared["components"] = sizes.deep_components
-    if name == "discrete-translation":
-        shared["iterations"] = params.fit.translation_iterations
-    elif name not in _RUN_TO_CONVERGENCE:
-        shared["iterations"] = params.fit.iterations
+    if registration.iterations:
+        shared["iterations"] = getattr(params.fit, registration.iterations)
     taken = {key: value for key, value in shared.items() if key in kind.settings_type.model_fields}
     try:
         model = kind(name, None, **taken | own | dict(settings))

@@ -15,6 +15,9 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from wordpix.cache.keys import key_of
+from wordpix.cache.remembered import UNANSWERABLE, Answering, note, remembered_tables
+from wordpix.cache.store import Cache
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.fingerprint import code_digest, digest
@@ -22,12 +25,9 @@ from wordpix.models.base import FORMAT, Model
 from wordpix.models.registry import restore_into
 from wordpix.storage import read_arrays
 from wordpix.study import STAGING
-from wordpix.study.cache import Cache
 from wordpix.study.corpora import corpus_entry, corpus_of, definition_of
-from wordpix.study.keys import key_of
 from wordpix.study.parameters import Parameters, find_checkout, load_parameters
-from wordpix.study.remembered import UNANSWERABLE, Answering, note, remembered_tables
-from wordpix.study.samples import Sample, draw_samples
+from wordpix.study.samples import Protocol, Sample, draw_samples
 from wordpix.study.variants import build_model, model_key
 from wordpix.vision.settings import RegionSettings
 
@@ -67,6 +67,10 @@ class Study(Answering):
         vars(self).pop("corpus", None), vars(self).pop("samples", None)
         self._params, self.definition = params, definition_of(params, self.collection)
 
+    @property
+    def protocol(self) -> Protocol:
+        return self._params.protocol_of(self.collection)
+
     @cached_property
     def corpus(self) -> Corpus:
         return self.cut(self._params.regions_of(self.collection))
@@ -81,7 +85,7 @@ class Study(Answering):
 
     def samples_of(self, corpus: Corpus) -> list[Sample]:
         """The same pictures fall in the same splits, whatever regions `corpus` has."""
-        samples = draw_samples(corpus, self._params.protocol_of(self.collection))
+        samples = draw_samples(corpus, self.protocol)
         level = self._params.annotation.ns_level
         return samples if level is None else [replace(sample, level=level) for sample in samples]
 
@@ -137,14 +141,6 @@ class Study(Answering):
     def save_metrics(self, metrics: dict[str, float], name: str = "metrics.json") -> None:
         # Under the collection's name, or DVC would tell equal keys apart by their files' whole paths.
         self._save(name, json.dumps({self.collection: metrics}, indent=2) + "\n")
-
-    def made_by(self, step: str, name: str) -> Path:
-        """A file that the pipeline last wrote under data/. It may predate the present parameters."""
-        file = Path("data", self.collection, step, name)
-        if not (self.root / file).exists():
-            command = "make demo" if self.collection == "scenes" else "make study"
-            raise InputError(f"{file} is missing: `{command}` makes it")
-        return self.root / file
 
     def key(self) -> str:
         params, name = self._params, self.collection

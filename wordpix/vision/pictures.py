@@ -4,7 +4,6 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -184,10 +183,3 @@ def _srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
                 image = transform.apply(image.convert(mode))
     image = image.convert("RGB")
     return image if alpha is None else Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
-
-
-def __getattr__(name: str) -> Any:
-    """`read_mask` was released here."""
-    if name != "read_mask":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return import_module("wordpix.readers.masks").read_mask

@@ -1,0 +1,149 @@
+"""Change any one key of params.yaml, or any code, and neither the cache nor DVC keeps an old answer."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from pandas.testing import assert_frame_equal
+from projects import PROBE, ROOT, SMALL, set_parameters
+
+import wordpix
+from wordpix.fingerprint import code_files, parse_source
+from wordpix.pipeline.sources import fingerprints
+from wordpix.study.parameters import load_parameters, read_yaml
+
+OTHER_VALUES = {
+    "regions.features": ["colour"],
+    "protocol.split": "given",
+    "models.start_variance": 2.0,
+    "annotation.ns_level": 3,
+    "information.regions.colour_context": False,
+}
+FITTING = {"fit", "13", "20", "21", "40"}
+READERS = {  # of each key, at the least: the fit stage, or a notebook by its number
+    **dict.fromkeys(("regions", "protocol", "models", "fit"), FITTING),
+    "fit.models": {"fit", "12", "15"},
+    "annotation": {"12", "13", "14", "15", "40"},
+    "annotation.also_levels": {"12"},
+    "iterations": {"13"},
+    "refusal": {"14"},
+    "correspondence": {"15"},
+    "information": {"20"},
+    "information.regions": {"context/scenes"},
+    "visualness": {"21"},
+    "beyond": {"40"},
+}
+
+
+def leaves(section, start=""):
+    for key, value in section.items():
+        yield from leaves(value, f"{start}{key}.") if isinstance(value, dict) else [start + key]
+
+
+def another(params, key):
+    value = params.value_of(key)
+    if key in OTHER_VALUES:
+        return OTHER_VALUES[key]
+    if isinstance(value, list):
+        return value[1:] or ([7] if not value or isinstance(value[0], int) else ["MoM-LDA"])
+    return "MoM-LDA" if isinstance(value, str) else value + 1 if isinstance(value, int) else value * 0.8
+
+
+SECTIONS = {k: v for k, v in read_yaml(ROOT / "params.yaml").items() if k in READERS}
+KEYS = [*leaves(SECTIONS), "protocol.split"]
+
+
+def test_every_section_of_params_yaml_is_tried():
+    assert set(read_yaml(ROOT / "params.yaml")) - set(SECTIONS) <= {
+        "format",
+        "collections",
+        "run",
+        "variants",
+    }
+
+
+def test_every_key_reaches_the_stages_that_read_it(tmp_path):
+    (tmp_path / "notebooks").symlink_to(ROOT / "notebooks")
+    scenes = {"run": {"segment": ["scenes"]}}
+    before = fingerprints(tmp_path, params := load_parameters(ROOT, scenes))[0]
+    for key in KEYS:
+        after = fingerprints(tmp_path, load_parameters(ROOT, scenes | {key: another(params, key)}))[0]
+        changed = {name.partition("_")[0] for name in after if after[name] != before[name]}
+        readers = READERS[max((start for start in READERS if f"{key}.".startswith(f"{start}.")), key=len)]
+        assert readers <= changed, key
+        if key == "fit.models" or key.startswith(("visualness", "beyond", "refusal")):
+            assert not changed & ({"13", "20", "corpus/scenes"} - readers), key
+
+
+def answers(study):
+    def score(name):
+        sample = study.samples[-1]
+        return wordpix.evaluate(study.model(sample, name), sample)
+
+    def fit_anew(name):
+        sample = study.samples[-1]
+        return wordpix.evaluate(study.new_model(name, sample).fit(sample.train), sample)
+
+    remembered = (
+        study.each(score, ["discrete-translation", "binary-D-2"]),
+        study.each(fit_anew, ["linear-I-0"]),
+    )
+    return [*remembered, study.each(lambda key: repr(study.params.value_of(key)), KEYS[-9:])]
+
+
+def test_after_any_change_a_warm_cache_answers_as_an_empty_one(project, monkeypatch):
+    scenes = {"scenes": {"reader": "scenes", "pictures": 20}}
+    set_parameters(project, collections=scenes, fit={"iterations": 1}, protocol={"samples": 1})
+    for number, key in enumerate(KEYS):
+        collection = "scenes" if key.startswith("regions") else "toy"
+        answers(study := wordpix.Study(collection))
+        overrides = {key: another(study.params, key)}
+        warm = answers(wordpix.Study(collection, overrides=overrides))
+        with monkeypatch.context() as patch:
+            patch.setenv("WORDPIX_CACHE", str(project / f"empty-{number}"))
+            for found, expected in zip(
+                warm, answers(wordpix.Study(collection, overrides=overrides)), strict=True
+            ):
+                assert_frame_equal(found, expected, obj=key)
+
+
+def test_a_variant_changes_only_the_stages_that_list_it(project):
+    (project / "notebooks").symlink_to(ROOT / "notebooks")
+    listed = {"models": [*SMALL["fit"]["models"], "my-probe"]}
+    set_parameters(project, variants={"my-probe": {"model": "my_models:Probe"}}, fit=listed)
+    found = []
+    for code in PROBE, PROBE + "# A comment\n", PROBE.replace("0.01", "0.2"):
+        (project / "my_models.py").write_text(code)
+        found.append(fingerprints(project, load_parameters(project))[0])
+    assert found[0] == found[1]
+    changed = {name[:3] for name in found[0] if found[0][name] != found[2][name]}
+    assert {"fit", "12_", "15_"} <= changed and not changed & {"13_", "20_", "21_", "40_"}
+
+
+def test_comments_and_docstrings_are_not_code():
+    plain = parse_source("def f(x):\n    return x + 1\n").digest
+    assert parse_source('"""A."""\ndef f(x):  # b\n    """C."""\n\n    return (x + 1)\n').digest == plain
+    assert parse_source("def f(x):\n    return x + 2\n").digest != plain
+
+
+def test_a_fit_rests_on_its_models_code_and_no_other():
+    used = set(code_files(["wordpix.models.translation"]))
+    assert {"wordpix.models.em", "wordpix.corpus"} <= used
+    assert not {
+        name for name in used if name.startswith(("wordpix.plots", "wordpix.study", "wordpix.vision"))
+    }
+
+
+def test_code_edited_under_a_running_python_is_not_taken_for_what_runs(tmp_path):
+    shutil.copytree(ROOT / "wordpix", tmp_path / "wordpix", ignore=shutil.ignore_patterns("__pycache__"))
+    script = (
+        "from wordpix.fingerprint import code_digest as d\nfirst = d('wordpix.errors')\n"
+        "print('# A comment', file=open('wordpix/errors.py', 'a'))\nassert d('wordpix.errors') == first\n"
+        "print('X = 1', file=open('wordpix/errors.py', 'a'))\nd('wordpix.errors')"
+    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert "wordpix.errors has changed since it was imported: restart" in done.stderr
+
+
+pytestmark = pytest.mark.filterwarnings("ignore:the protocol leaves little")

@@ -1,0 +1,1 @@
+"""What was computed before: its keys, its store, and remembered tables."""

@@ -1,0 +1,1 @@
+"""The findings as text: claims, verdicts, the overview, and exported tables."""

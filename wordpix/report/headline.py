@@ -1,0 +1,81 @@
+"""The headline figures: a collection's for the terminal, and the README's tables."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from wordpix.study.papers import published_corel5k
+from wordpix.study.tables import beside_paper, with_error
+from wordpix.study.workspace import Study
+
+if TYPE_CHECKING:
+    from wordpix.report.results import Results
+
+_CLAIMS = (
+    "Every tabulated method beats the prior on held-out pictures",
+    "Linear-D-0 is the best overall choice",
+    "Linear-D-0 names regions best",
+    "MoM-LDA overfits least",
+    "A region tells much more than a picture",
+)
+_COREL = "Corel5k, standard split: F1 of five words a picture"
+_SIFT = "SIFT Flow, standard split: mean IoU, from keywords alone"
+_VOC = "VOC 2012's validation pictures, in four folds: the same"
+_BENCHMARKS = (
+    (_COREL, "corel5k", "benchmark", "CRM", "plain_f1", "CRM"),
+    (_COREL, "corel5k-deep", "benchmark", "kernel-annotator", "plain_f1", "NSIDML"),
+    (_SIFT, "siftflow-patches", "pixels", "pixel-namer", "mean_iou", None),
+    (_VOC, "voc-deep", "pixels", "pixel-namer", "mean_iou", None),
+)
+
+
+def headline(study: Study) -> str:
+    scores = pd.read_csv(study.root / "results" / study.collection / "annotation.csv")
+    one_rule = ~scores.method.str.startswith("binary") | scores.method.str.endswith("region-cluster")
+    scores = scores[(scores.split == "heldout") & (scores.method != "prior") & one_rule]
+    table = (
+        with_error(scores, ["method", "measure"]).unstack(sort=False).rename_axis(index=None, columns=None)
+    )
+    return (
+        f"\n{study.title}: gain over the word prior on held-out pictures, "
+        f"mean (standard error) of {scores['sample'].nunique()} samples\n\n{table.to_string()}"
+    )
+
+
+def readme_tables(results: "Results") -> list[str]:
+    """As Markdown. A published figure stands only beside one from the same data and protocol."""
+    from wordpix.report.export import to_markdown
+
+    return [to_markdown(table(results)).strip() for table in (_same_data, _same_claims, _benchmarks)]
+
+
+def _same_data(results: "Results") -> pd.DataFrame:
+    scores = results.rows("corel16k", "annotation", method="discrete-translation")
+    cells = {}
+    for measure, meaning in ("PR", "share of keywords found"), ("KL", "bits"):
+        for split, pictures in ("heldout", "held-out"), ("novel", "novel"):
+            both = beside_paper(scores, measure).loc["discrete-translation", split]
+            cells[f"{measure} ({meaning}), {pictures} pictures"] = both[["ours", "paper"]]
+    return pd.DataFrame(cells).T.rename_axis("translation's gain over guessing")
+
+
+def _same_claims(results: "Results") -> pd.DataFrame:
+    verdicts = results.verdicts().set_index(["claim", "collection"]).verdict.unstack()
+    collections = [results.title(name) for name in ("corel5k", "siftflow", "saiapr")]
+    return verdicts.loc[list(_CLAIMS), collections].replace("not applicable", "").rename_axis(columns=None)
+
+
+def _benchmarks(results: "Results") -> pd.DataFrame:
+    theirs, rows = published_corel5k().set_index("method").f1, []
+    for protocol, collection, stem, method, measure, peer in _BENCHMARKS:
+        ours = results.rows(collection, stem, method=method, measure=measure).iloc[0]
+        features = "DINOv2" if results.params.regions_of(collection).deep else "classic features"
+        rows.append(
+            {
+                "benchmark and protocol": protocol,
+                "model": f"{method}, {features}",
+                "ours": f"{ours.value:.3f} ({ours.low:.3f} to {ours.high:.3f})",
+                "published": f"{theirs[peer]:.2f}, {peer}" if peer else "",
+            }
+        )
+    return pd.DataFrame(rows)

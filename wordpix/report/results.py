@@ -1,0 +1,122 @@
+"""Every collection's results, as the overview reads them: from results/ and dvc.lock alone."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import pandas as pd
+
+from wordpix.report.verdicts import verdicts
+from wordpix.study import STAGING
+from wordpix.study.parameters import Parameters, find_root, load_parameters, read_yaml
+
+EXTRAS = "results/extras.json"
+
+
+class NoResult(LookupError):
+    pass
+
+
+class Results:
+    """Only collections that params.yaml still defines, and methods whose models it still lists."""
+
+    def __init__(self) -> None:
+        self.root = find_root()
+        self.params = load_parameters(self.root)
+        self.folders = {
+            name: folder
+            for name in self.params.collections
+            if any((folder := self.root / "results" / name).glob("*"))
+        }
+        lock = read_yaml(self.root / "dvc.lock") if (self.root / "dvc.lock").exists() else {}
+        if (self.root / EXTRAS).exists():
+            lock["stages"] = json.loads((self.root / EXTRAS).read_bytes())["stages"] | lock.get("stages", {})
+        present = read_yaml(self.root / "params.yaml")
+        self.changed = {name: changed_parameters(lock, present, name) for name in self.folders}
+        self._tables = {name: self._read_tables(folder) for name, folder in self.folders.items()}
+
+    def staged(self, name: str) -> Path | None:
+        """Where to write overview/<name>. None outside the pipeline, which alone publishes."""
+        return Path(os.environ[STAGING], name) if STAGING in os.environ else None
+
+    def title(self, collection: str) -> str:
+        """Marked with * where its results were made with other parameters."""
+        return self.params.title(collection) + "*" * bool(self.changed[collection])
+
+    def _read_tables(self, folder: Path) -> dict[str, pd.DataFrame]:
+        """By file stem."""
+        tables = {}
+        for file in folder.glob("*.csv"):
+            table = pd.read_csv(file, keep_default_na=False, na_values=[""], dtype={"word": str})
+            if file.stem in ("annotation", "correspondence", "refusal", "refusal_plot"):
+                table = table[table.method.str.startswith(("prior", *self.params.fit.models))]
+            tables[file.stem] = table
+        return tables
+
+    def rows(self, collection: str, stem: str, **wanted: object) -> pd.DataFrame:
+        """Those of results/<collection>/<stem>.csv with the `wanted` values. There is at least one."""
+        table = self._tables.get(collection, {}).get(stem, pd.DataFrame())
+        for column, value in wanted.items():
+            table = table[table[column] == value] if column in table else table[:0]
+        if table.empty:
+            what = ", ".join(map(str, wanted.values())) or "rows"
+            raise NoResult(f"`results/{collection}/{stem}.csv` is missing or has no {what}")
+        return table
+
+    def having(self, stem: str, deep: bool | None = False) -> list[str]:
+        """The real collections with that table, and with or without deep features; None takes both.
+
+        If there is none, the synthetic ones stand in.
+        """
+        names = [name for name in self.folders if len(self._tables[name].get(stem, ()))]
+        names = [name for name in names if deep in (None, self.params.regions_of(name).deep)]
+        if not names:
+            raise NoResult(f"no collection has `{stem}.csv`")
+        return [name for name in names if not self.params.collections[name].record.synthetic] or names
+
+    def links(self, notebook: str, *collections: str) -> str:
+        """Markdown for notebooks/ or overview/, to the notebook's editions."""
+        links = (f"[{self.title(name)}](../results/{quote(name)}/{notebook}.ipynb)" for name in collections)
+        return ", ".join(links).replace("*", r"\*")
+
+    def verdicts(self) -> pd.DataFrame:
+        """For each real collection that has samples to pair."""
+        real = [name for name in self.folders if not self.params.collections[name].record.synthetic]
+        found = {self.title(name): self._verdicts(name) for name in real}
+        table = pd.concat(
+            found or {"no real collection": verdicts({}, self.params.protocol)}, names=["collection"]
+        )
+        return table.reset_index(0).reset_index(drop=True)
+
+    def _verdicts(self, name: str) -> pd.DataFrame:
+        definition = self.params.collections[name]
+        lacks = [] if definition.record.has_pictures else ["cuts"]
+        if definition.reader == "corel16k":  # which has tokens
+            lacks.append("features")
+        return verdicts(self._tables[name], self.params.protocol_of(name), lacks)
+
+
+def changed_parameters(lock: dict[str, Any], present: dict[str, Any], collection: str) -> list[str]:
+    """The keys whose `present` values differ from those that the collection's stages ran with."""
+    defaults = Parameters(format=1, collections={}).model_dump()
+    changed = {
+        key
+        for name, stage in lock.get("stages", {}).items()
+        if name.partition("@")[2] == collection
+        for key, value in stage.get("params", {}).get("params.yaml", {}).items()
+        if _filled(value, value_at(defaults, key)) != _filled(value_at(present, key), value_at(defaults, key))
+    }
+    return sorted(changed)
+
+
+def value_at(values: Any, key: str) -> Any:
+    for part in key.split("."):
+        values = (values or {}).get(part)
+    return values
+
+
+def _filled(section: Any, defaults: Any) -> Any:
+    """So that spelling out a default is no change."""
+    return defaults | section if isinstance(section, dict) and isinstance(defaults, dict) else section
