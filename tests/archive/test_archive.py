@@ -205,7 +205,8 @@ def test_mistakes_are_explained(model, bare, tmp_path):
 
 
 def test_the_commands_need_only_the_core_libraries(scenes, tmp_path):
-    first = f"from wordpix.archive.cli import app; app(['fit', {str(scenes)!r}, '-o', 'm'], standalone_mode=False)"
+    fit = ["fit", str(scenes), "-o", "m"]
+    first = f"from wordpix.archive.cli import app; app({fit}, standalone_mode=False)"
     result = command("browse", "m", scenes, "-o", "site", before=first, cwd=tmp_path)
     assert (result.returncode, result.stderr) == (0, "") and (tmp_path / "site" / "index.html").exists()
 
@@ -238,14 +239,15 @@ def test_fit_replaces_a_model_and_nothing_else(model, scenes, tmp_path):
 def test_drawings_replace_only_unedited_drawings(model, bare, tmp_path):
     run("annotate", model, bare, "--regions", drawn := tmp_path / "drawn")
     first = {file: file.read_bytes() for file in sorted(drawn.iterdir())}
-    earlier, edited, mine = first
+    unsealed, edited, mine = first
     run("annotate", model, bare, "--regions", drawn)
-    earlier.write_text(named_regions(np.zeros((9, 9, 3), np.uint8), np.zeros((9, 9), int), ["unsealed"]))
+    plain = named_regions(np.zeros((9, 9, 3), np.uint8), np.zeros((9, 9), int), ["unsealed"]).encode()
+    unsealed.write_bytes(plain)
     edited.write_bytes(corrected := first[edited].replace(b"</text>", b" cub</text>", 1))
     mine.write_text("<svg/>")
     result = run("annotate", model, bare, "--regions", drawn, status=1)
-    assert [file.read_bytes() for file in first] == [first[earlier], corrected, b"<svg/>"]
-    assert result.stderr.count("is left as it is") == 2 and len(result.stdout.splitlines()) == 16
+    assert [file.read_bytes() for file in first] == [plain, corrected, b"<svg/>"]
+    assert result.stderr.count("is left as it is") == 3 and len(result.stdout.splitlines()) == 16
 
 
 def test_awkward_file_names(model, scenes, tmp_path):
