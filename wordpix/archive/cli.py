@@ -251,7 +251,8 @@ def browse(
 ) -> None:
     """Write a page that opens from disk, to explore the collection by themes and search it."""
     from wordpix.archive.annotator import Annotator
-    from wordpix.archive.browse import check_page_folder, write_page
+    from wordpix.archive.browse import write_page
+    from wordpix.archive.site import check_page_folder
     from wordpix.readers.folder import read_folder
 
     annotator = Annotator.load(model)

@@ -12,7 +12,7 @@ from PIL import Image
 from skimage.segmentation import find_boundaries
 
 from wordpix.archive.areas import joined_areas
-from wordpix.archive.cache import VIEW, FeatureCache
+from wordpix.archive.cache import FeatureCache
 from wordpix.archive.sidecars import xml_text
 from wordpix.errors import InputError
 from wordpix.readers.folder import reduced
@@ -20,6 +20,7 @@ from wordpix.readers.walk import Report, refuse
 from wordpix.storage import whole_file
 from wordpix.vision.album import Picture
 from wordpix.vision.painting import label_anchors
+from wordpix.vision.store import VIEW
 
 _SVG = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}">
 <image width="{width}" height="{height}" href="data:image/jpeg;base64,{pixels}"/>

@@ -15,7 +15,7 @@ from wordpix.readers.file_names import match_rows
 from wordpix.readers.keyword_cells import clean_keywords
 from wordpix.readers.keyword_table import read_captions, read_keywords
 from wordpix.readers.masks import read_mask, with_masks
-from wordpix.readers.walk import Report, counted, find_pictures, note
+from wordpix.readers.walk import Report, counted, find_pictures, note, refuse
 from wordpix.vision.album import Album, Picture, stamp_of
 from wordpix.vision.pictures import read_picture
 
@@ -74,10 +74,6 @@ def check_encoding(encoding: str) -> None:
         "a".encode(encoding)
     except LookupError:
         raise InputError(f"--encoding: no text encoding is called {encoding!r}") from None
-
-
-def refuse(problem: str) -> None:
-    raise InputError(problem)
 
 
 def _own_words(files: dict[str, Path], encoding: str, report: Report) -> dict[str, list[str]]:

@@ -33,6 +33,10 @@ _COMPANIONS = re.compile(r"(\.(xmp|csv|tsv)|^(\.ds_store|thumbs\.db|desktop\.ini
 _MOST_COUNTED = 10_000  # snapshots can hold many times the archive
 
 
+def refuse(problem: str) -> None:
+    raise InputError(problem)
+
+
 def find_pictures(folder: Path, report: Report, leave_out: Sequence[Path] | Path | None = ()) -> list[Path]:
     if not os.path.isdir(folder):
         raise InputError(f"{folder} is not a folder" if folder.exists() else f"there is no folder {folder}")
