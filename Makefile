@@ -8,8 +8,9 @@ export PATH := $(ENVIRONMENT)/bin:$(PATH)
 RUN := "$(ENVIRONMENT)/bin/python" -m
 # By content, not by date, so that switching branches installs nothing.
 FINGERPRINT := { pwd -P; cat requirements.lock pyproject.toml; } | cksum
+INSTALL := .venv/bin/python -m pip install --quiet --no-deps
 
-.PHONY: help demo test study extras compare lab forget bench notebooks lint lock setup install
+.PHONY: help demo test study extras compare lab forget bench notebooks lint lock setup tools install
 .NOTPARALLEL:
 
 help:
@@ -31,14 +32,16 @@ COLLECTION =
 TABLE = annotation
 SPLIT = heldout
 SAVE =
+# As typed, and through the environment, so that neither make nor a shell reads a value as code.
+$(foreach name,A B COLLECTION TABLE SPLIT SAVE,$(eval override export $(name) := $$(value $(name))))
 compare: setup ## compare A=HEAD with B=workspace, or two commits, DVC experiments, models or variants
-	@$(RUN) wordpix.pipeline compare "$(A)" "$(B)" "$(COLLECTION)" "$(TABLE)" "$(SPLIT)" "$(SAVE)"
+	@$(RUN) wordpix.pipeline compare "$$A" "$$B" "$$COLLECTION" "$$TABLE" "$$SPLIT" "$$SAVE"
 
-test: setup ## run the tests, and check the notebooks against their saved outputs
+test: tools ## run the tests, and check the notebooks against their saved outputs
 	@$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile tests
 	@TQDM_DISABLE=1 $(RUN) pytest --numprocesses auto --maxprocesses 2 --dist loadscope --nbval --nbval-current-env notebooks
 
-lint: setup ## run ruff and mypy
+lint: tools ## run ruff and mypy
 	@$(RUN) ruff check
 	@$(RUN) mypy
 
@@ -53,12 +56,13 @@ notebooks: setup ## renew the outputs saved in notebooks/
 forget: setup ## empty the cache of corpora, fits and tables
 	@$(RUN) wordpix.pipeline forget
 
-bench: setup ## time the costly steps
+bench: tools ## time the costly steps
 	@$(RUN) benchmarks
 
-lock: ## pin pyproject.toml's dependencies in requirements.lock, keeping what fits (needs uv)
-	echo setuptools | uv pip compile pyproject.toml - --extra dev --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet --output-file requirements.lock
+LOCK := uv pip compile pyproject.toml - --universal --python-version 3.11 --no-header --no-annotate --quiet
+lock: ## pin pyproject.toml's dependencies in the two lock files, keeping what fits (needs uv)
+	echo setuptools | $(LOCK) --extra dev --output-file requirements-dev.lock
+	echo setuptools | $(LOCK) --extra study --extra coco --constraint requirements-dev.lock --output-file requirements.lock
 
 setup: ## only create .venv, as the other targets do first
 ifeq ($(CONDA),)
@@ -66,12 +70,19 @@ ifeq ($(CONDA),)
 endif
 	@[ ! -d ../shared/data ] || (cd ../shared/data && pwd -P) > "$(ENVIRONMENT)/wordpix-data"
 
+tools: setup
+ifeq ($(CONDA),)
+	@cmp -s requirements-dev.lock .venv/wordpix-tools || { echo "Installing the development tools into .venv."; \
+		$(INSTALL) --requirement requirements-dev.lock && cp requirements-dev.lock .venv/wordpix-tools; }
+endif
+
 install:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
 		|| { echo "Python 3.11 or newer is needed: name it, as in make PYTHON=python3.12 demo" >&2; exit 1; }
 	@[ -x .venv/bin/pip ] || $(PYTHON) -m venv .venv
 	@echo "Installing requirements.lock into .venv, which takes a few minutes the first time."
-	@.venv/bin/python -m pip install --quiet --no-deps --requirement requirements.lock
-	@.venv/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	@$(INSTALL) --requirement requirements.lock
+	@$(INSTALL) --no-build-isolation --editable .
 	@.venv/bin/python -m wordpix.pipeline kernels
+	@rm -f .venv/wordpix-tools
 	@$(FINGERPRINT) > .venv/wordpix-installed

@@ -10,7 +10,8 @@ collections:
   siftflow-scaled:
     {reader: siftflow, models: {nodes: 125, levels: 7, tokens: 125, clusters: 12, start_variance: 3.0}}
   saiapr: {reader: saiapr}
-  # Opt-in: these run once they are added to the lists under `run`.
+  # Opt-in: `make extras` runs these, as extras/dvc.yaml lists them.
+  dial: {reader: scenes}  # notebook 32's synthetic experiment at full size
   flickr8k: {reader: flickr8k, regions: {parts: 32, keep: 32}, max_samples: 3}
   flickr8k-deep:  # a third of its pictures: docs/data.md
     {reader: flickr8k, path: flickr8k/part.token.txt, regions: {parts: 32, keep: 32, features: [deep]}, max_samples: 3}

@@ -1,65 +1,47 @@
 """`python -m wordpix.pipeline COMMAND [ARGUMENT...]`, as dvc.yaml and the Makefile call it.
 
-Each command imports its own code, since a run starts many of them.
+A command is a notebook's name, or a function below. Only its own code is imported, as a run starts many.
 """
 
+import os
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from wordpix.errors import InputError
 
+_STAGES = {"corpus": "stages:share_corpus", "context": "stages:share_context", "fit": "stages:share_fits"}
+_COMMANDS = {
+    "sources": "sources:write_sources",
+    "00_overview": "overview:publish_overview",
+    "demo": "plan:demo",
+    "study": "plan:study",
+    "extras": "plan:extras",
+    "compare": "compare:show_comparison",
+    "refresh": "notebooks:refresh",
+    "forget": "stages:forget",
+    "kernels": "kernels:compile_kernels",
+}
 
-def main(command: str, *arguments: str) -> None:
+
+def main(command: str = "", *arguments: str) -> None:
     root = Path.cwd()
-    if command[0].isdigit() or command == "refresh":
-        from wordpix.pipeline.notebooks import publish_notebook, refresh
+    if command in _COMMANDS:
+        return _call(_COMMANDS[command], root, *arguments)
+    if command not in _STAGES and not (root / "notebooks" / f"{command}.ipynb").is_file():
+        raise InputError(f"{command!r} is no notebook, nor one of {', '.join(_STAGES | _COMMANDS)}")
+    # From the stage's name, as a name in its command would reach a shell.
+    collection = arguments[0] if arguments else os.environ.get("DVC_STAGE", "").partition("@")[2]
+    if not collection:
+        raise InputError(f"name a collection, as in: python -m wordpix.pipeline {command} scenes")
+    if command in _STAGES:
+        return _call(_STAGES[command], root, collection)
+    return _call("notebooks:publish_edition", root, command, collection)
 
-        return (
-            refresh(root, *arguments) if command == "refresh" else publish_notebook(root, command, *arguments)
-        )
 
-    from wordpix.study.parameters import load_parameters
-
-    match command:
-        case "sources":
-            from wordpix.pipeline.sources import write_sources
-
-            write_sources(root, load_parameters(root))
-        case "demo":
-            from wordpix.pipeline.demo import demo
-
-            demo(root, load_parameters(root))
-        case "study":
-            from wordpix.pipeline.plan import study
-
-            study(root, load_parameters(root))
-        case "extras":
-            from wordpix.pipeline.extras import extras
-
-            extras(root, load_parameters(root))
-        case "compare":
-            from wordpix.pipeline.compare import show_comparison
-
-            show_comparison(root, *arguments)
-        case "forget":
-            from wordpix.cache.store import Cache
-
-            (cache := Cache(root)).forget()
-            print(f"Emptied {cache.folder}")
-        case "kernels":
-            from wordpix.pipeline.kernels import compile_kernels
-
-            compile_kernels()
-        case "headline":
-            from wordpix.report.headline import readme_tables
-            from wordpix.report.results import Results
-
-            print(*readme_tables(Results()), sep="\n\n")
-        case _:
-            from wordpix.pipeline.stages import run_stage
-            from wordpix.study.workspace import Study
-
-            run_stage(command, Study(arguments[0]))
+def _call(address: str, *arguments: object) -> None:
+    module, function = address.split(":")
+    getattr(import_module(f"wordpix.pipeline.{module}"), function)(*arguments)
 
 
 if __name__ == "__main__":

@@ -38,6 +38,6 @@ def _changed_collections(root: Path, a: str, b: str, table: str) -> list[str]:
         return []
     found = {
         name: {side.read(f"results/{name}/{table}.csv") for side in sides}
-        for name in sides[1].params.get("collections", ())
+        for name in sides[1].params.collections
     }
     return [name for name, contents in found.items() if len(contents - {None}) == 2]

@@ -1,5 +1,7 @@
 """Compile numba's kernels at set-up, not in each worker of a first run."""
 
+from pathlib import Path
+
 import numpy as np
 
 import wordpix
@@ -21,5 +23,5 @@ def compile_models() -> None:
         wordpix.make_model(name, iterations=1).fit(corpus).predict_words(corpus)
 
 
-def compile_kernels() -> None:
+def compile_kernels(root: Path) -> None:
     run_jobs(lambda step: step(), [(compile_vision,), (compile_models,)])

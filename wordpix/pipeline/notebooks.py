@@ -1,56 +1,73 @@
 """Running notebooks, and keeping what they store free of this run's particulars."""
 
 import base64
+import json
 import os
 import re
 import sys
-import tempfile
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from PIL import Image, ImageChops, ImageStat
 
 from wordpix.errors import InputError
-from wordpix.report.pages import pages_of
-from wordpix.storage import whole_file
+from wordpix.storage import scratch_folder, whole_file
 from wordpix.study import STAGING
+from wordpix.study.corpora import definition_of
+from wordpix.study.parameters import load_parameters
+from wordpix.study.provenance import Provenance, stamp_path, with_files
 
 _PROGRESS = re.compile(r"^.*\d+%\|.*\| *\d+/\d+ \[.*$|^\s*$")
 
 
-def publish_notebook(root: Path, name: str, collection: str | None = None) -> None:
-    """Write the notebook's edition and tables for `collection`; without one, the overview's pages.
+def publish_edition(root: Path, name: str, collection: str) -> None:
+    """Write the notebook's edition and tables for `collection`, and their stamp.
 
     They wait in a folder of their own until the last cell has run, so a failure changes no result.
     """
-    chosen = {"collection": collection} if collection else {}
-    folder = root / "results" / collection if collection else root / "overview"
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=root / "data", prefix=".staging-") as staging:
-        notebook = _execute(root, name, chosen | {"publish": True}, {STAGING: staging})
-        up = "../" * len(folder.relative_to(root).parts)
-        for cell in notebook.cells:
-            for data in (output.get("data", {}) for output in cell.get("outputs", ())):
-                if "text/markdown" in data:
-                    data["text/markdown"] = _moved_links(data["text/markdown"], up)
-            if cell.cell_type == "markdown":
-                cell.source = _moved_links(cell.source, up)
-            elif "injected-parameters" in cell.metadata.get("tags", ()):
-                cell.source = "\n".join(["# This edition", *(f'{k} = "{v}"' for k, v in chosen.items())])
-        if collection:
-            _write(notebook, Path(staging, f"{name}.ipynb"))
-        else:
-            _export(notebook, Path(staging))
-        for file in sorted(filter(Path.is_file, Path(staging).rglob("*"))):
-            (target := folder / file.relative_to(staging)).parent.mkdir(exist_ok=True)
-            file.replace(target)
+    params = load_parameters(root)
+    definition_of(params, collection)
+    stamp = Provenance(root, params).stamp(name, collection)
+    with scratch_folder(root / "data") as staging:
+        notebook = executed(root, name, collection, staging, up="../../")
+        stamp = with_files(stamp, sorted(staging.iterdir()))
+        _write(notebook, staging / f"{name}.ipynb")
+        put_in_place(staging, root / "results" / collection)
+    with whole_file(root / stamp_path(name, collection)) as draft:
+        draft.write_bytes(f"{json.dumps(stamp)}\n".encode())
 
 
 def refresh(root: Path, *names: str) -> None:
     """Renew the outputs saved in notebooks/."""
     for name in names or sorted(file.stem for file in (root / "notebooks").glob("*.ipynb")):
-        _write(_execute(root, name, {}, {}), root / "notebooks" / f"{name}.ipynb")
+        _write(executed(root, name), root / "notebooks" / f"{name}.ipynb")
+
+
+def executed(
+    root: Path, name: str, collection: str | None = None, staging: Path | None = None, up: str | None = None
+) -> Any:
+    """It publishes into `staging`, if any, and will be read in a folder whose way to `root` is `up`."""
+    parameters: dict[str, object] = {"collection": collection} if collection else {}
+    if staging:
+        parameters["publish"] = True
+    notebook = _execute(root, name, parameters, {STAGING: str(staging)} if staging else {})
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = _tidied(cell.outputs)
+        if "injected-parameters" in cell.metadata.get("tags", ()):
+            cell.source = f"# This edition\ncollection = {json.dumps(collection, ensure_ascii=False)}"
+        if up:
+            _move_links(cell, up)
+    return notebook
+
+
+def put_in_place(staging: Path, folder: Path) -> None:
+    for file in sorted(filter(Path.is_file, staging.rglob("*"))):
+        target = folder / file.relative_to(staging)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        file.replace(target)
 
 
 def _execute(root: Path, name: str, parameters: dict[str, Any], variables: dict[str, str]) -> Any:
@@ -58,40 +75,47 @@ def _execute(root: Path, name: str, parameters: dict[str, Any], variables: dict[
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     import papermill
 
-    # The kernel must be this Python with this checkout's package, also in a temporary experiment.
+    with scratch_folder(root / "data") as home, patch.dict(os.environ, variables):
+        _isolate(root, home)
+        try:
+            return papermill.execute_notebook(
+                root / "notebooks" / f"{name}.ipynb",
+                None,
+                parameters,
+                kernel_name="python3",
+                cwd=root / "notebooks",
+                request_save_on_cell_execute=False,
+                progress_bar={"desc": name} if sys.stderr.isatty() else False,
+                extra_arguments=["--log-level=CRITICAL", "--HistoryManager.enabled=False"],
+            )
+        except papermill.PapermillExecutionError as error:
+            if error.ename == InputError.__name__:
+                raise InputError(error.evalue) from None
+            raise
+
+
+def _isolate(root: Path, home: Path) -> None:
+    """The kernel is this Python with this checkout's package, and has none of the user's settings."""
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(root), os.environ.get("PYTHONPATH")]))
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    os.environ.update(variables)
-    try:
-        return papermill.execute_notebook(
-            root / "notebooks" / f"{name}.ipynb",
-            None,
-            parameters,
-            kernel_name="python3",
-            cwd=root / "notebooks",
-            request_save_on_cell_execute=False,
-            progress_bar={"desc": name} if sys.stderr.isatty() else False,
-            extra_arguments=["--log-level=CRITICAL", "--HistoryManager.enabled=False"],
-        )
-    except papermill.PapermillExecutionError as error:
-        if error.ename == InputError.__name__:
-            raise InputError(error.evalue) from None
-        raise
-    finally:
-        for variable in variables:
-            del os.environ[variable]
+    (home / "matplotlibrc").touch()
+    for variable in "IPYTHONDIR", "JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "MATPLOTLIBRC":
+        os.environ[variable] = str(home)
+    for variable in "PYTHONSTARTUP", "MPLBACKEND", "JUPYTER_PATH":
+        os.environ.pop(variable, None)
+
+
+def _move_links(cell: Any, up: str) -> None:
+    if cell.cell_type == "markdown":
+        cell.source = _moved_links(cell.source, up)
+    for data in (output.get("data", {}) for output in cell.get("outputs", ())):
+        if "text/markdown" in data:
+            data["text/markdown"] = _moved_links(data["text/markdown"], up)
 
 
 def _moved_links(markdown: str, up: str) -> str:
     """Links written for notebooks/, as read from a folder whose way to the root is `up`."""
     return re.sub(r"\]\((?!\w+:|#)", f"]({up}notebooks/", markdown).replace(f"{up}notebooks/../", up)
-
-
-def _export(notebook: Any, folder: Path) -> None:
-    _tidied([output for cell in notebook.cells for output in cell.get("outputs", ())])  # prints its warnings
-    for name, content in pages_of(notebook).items():
-        with whole_file(folder / name) as draft:
-            draft.write_bytes(content)
 
 
 def _write(notebook: Any, file: Path) -> None:
@@ -101,8 +125,6 @@ def _write(notebook: Any, file: Path) -> None:
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
         cell.metadata = {key: cell.metadata[key] for key in ("jupyter", "tags") if cell.metadata.get(key)}
-        if cell.cell_type == "code":
-            cell.outputs = _tidied(cell.outputs)
     with whole_file(file) as draft:
         nbformat.write(nbformat.from_dict(notebook), draft)
 

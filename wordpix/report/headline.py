@@ -1,16 +1,13 @@
-"""The headline figures: a collection's for the terminal, and the README's tables."""
-
-from typing import TYPE_CHECKING
+"""The README's tables."""
 
 import pandas as pd
 
+from wordpix.report.export import to_markdown
+from wordpix.report.results import Results
 from wordpix.study.papers import published_corel5k
-from wordpix.study.tables import beside_paper, with_error
-from wordpix.study.workspace import Study
+from wordpix.study.tables import beside_paper
 
-if TYPE_CHECKING:
-    from wordpix.report.results import Results
-
+_STALE = r"\* Stale: made with other code or parameters than these. `make study` and `make extras` renew it."
 _CLAIMS = (
     "Every tabulated method beats the prior on held-out pictures",
     "Linear-D-0 is the best overall choice",
@@ -29,43 +26,36 @@ _BENCHMARKS = (
 )
 
 
-def headline(study: Study) -> str:
-    scores = pd.read_csv(study.root / "results" / study.collection / "annotation.csv")
-    one_rule = ~scores.method.str.startswith("binary") | scores.method.str.endswith("region-cluster")
-    scores = scores[(scores.split == "heldout") & (scores.method != "prior") & one_rule]
-    table = (
-        with_error(scores, ["method", "measure"]).unstack(sort=False).rename_axis(index=None, columns=None)
-    )
-    return (
-        f"\n{study.title}: gain over the word prior on held-out pictures, "
-        f"mean (standard error) of {scores['sample'].nunique()} samples\n\n{table.to_string()}"
-    )
+def readme_tables(results: Results) -> dict[str, str]:
+    """As Markdown, by name. A published figure stands only beside one from the same data and protocol."""
+    tables = {}
+    for name, make in ("data", _same_data), ("claims", _same_claims), ("benchmarks", _benchmarks):
+        try:
+            text = to_markdown(make(results)).strip()
+        except LookupError:
+            text = "*Left out, as its results are missing.*"
+        tables[name] = f"{text}\n\n{_STALE}" if "\\*" in text else text
+    return tables
 
 
-def readme_tables(results: "Results") -> list[str]:
-    """As Markdown. A published figure stands only beside one from the same data and protocol."""
-    from wordpix.report.export import to_markdown
-
-    return [to_markdown(table(results)).strip() for table in (_same_data, _same_claims, _benchmarks)]
-
-
-def _same_data(results: "Results") -> pd.DataFrame:
+def _same_data(results: Results) -> pd.DataFrame:
     scores = results.rows("corel16k", "annotation", method="discrete-translation")
     cells = {}
     for measure, meaning in ("PR", "share of keywords found"), ("KL", "bits"):
         for split, pictures in ("heldout", "held-out"), ("novel", "novel"):
             both = beside_paper(scores, measure).loc["discrete-translation", split]
             cells[f"{measure} ({meaning}), {pictures} pictures"] = both[["ours", "paper"]]
-    return pd.DataFrame(cells).T.rename_axis("translation's gain over guessing")
+    table = pd.DataFrame(cells).T.rename_axis("translation's gain over guessing")
+    return table.rename(columns={"ours": "ours" + results.mark("corel16k", "annotation")})
 
 
-def _same_claims(results: "Results") -> pd.DataFrame:
+def _same_claims(results: Results) -> pd.DataFrame:
     verdicts = results.verdicts().set_index(["claim", "collection"]).verdict.unstack()
     collections = [results.title(name) for name in ("corel5k", "siftflow", "saiapr")]
     return verdicts.loc[list(_CLAIMS), collections].replace("not applicable", "").rename_axis(columns=None)
 
 
-def _benchmarks(results: "Results") -> pd.DataFrame:
+def _benchmarks(results: Results) -> pd.DataFrame:
     theirs, rows = published_corel5k().set_index("method").f1, []
     for protocol, collection, stem, method, measure, peer in _BENCHMARKS:
         ours = results.rows(collection, stem, method=method, measure=measure).iloc[0]
@@ -74,7 +64,7 @@ def _benchmarks(results: "Results") -> pd.DataFrame:
             {
                 "benchmark and protocol": protocol,
                 "model": f"{method}, {features}",
-                "ours": f"{ours.value:.3f} ({ours.low:.3f} to {ours.high:.3f})",
+                "ours": f"{ours.value:.3f} ({ours.low:.3f} to {ours.high:.3f}){results.mark(collection, stem)}",
                 "published": f"{theirs[peer]:.2f}, {peer}" if peer else "",
             }
         )

@@ -1,18 +1,15 @@
-"""Every collection's results, as the overview reads them: from results/ and dvc.lock alone."""
+"""Every collection's results, as the overview reads them: from results/ and their stamps alone."""
 
-import json
 import os
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 import pandas as pd
 
 from wordpix.report.verdicts import verdicts
 from wordpix.study import STAGING
-from wordpix.study.parameters import Parameters, find_root, load_parameters, read_yaml
-
-EXTRAS = "results/extras.json"
+from wordpix.study.parameters import find_root, load_parameters
+from wordpix.study.provenance import Provenance
 
 
 class NoResult(LookupError):
@@ -30,11 +27,8 @@ class Results:
             for name in self.params.collections
             if any((folder := self.root / "results" / name).glob("*"))
         }
-        lock = read_yaml(self.root / "dvc.lock") if (self.root / "dvc.lock").exists() else {}
-        if (self.root / EXTRAS).exists():
-            lock["stages"] = json.loads((self.root / EXTRAS).read_bytes())["stages"] | lock.get("stages", {})
-        present = read_yaml(self.root / "params.yaml")
-        self.changed = {name: changed_parameters(lock, present, name) for name in self.folders}
+        self.provenance = Provenance(self.root, self.params)
+        self.stale = {name: self.provenance.stale(name) for name in self.folders}
         self._tables = {name: self._read_tables(folder) for name, folder in self.folders.items()}
 
     def staged(self, name: str) -> Path | None:
@@ -42,8 +36,12 @@ class Results:
         return Path(os.environ[STAGING], name) if STAGING in os.environ else None
 
     def title(self, collection: str) -> str:
-        """Marked with * where its results were made with other parameters."""
-        return self.params.title(collection) + "*" * bool(self.changed[collection])
+        """Marked with * where other code or parameters made any of its results."""
+        return self.params.title(collection) + ("*" if self.stale.get(collection) else "")
+
+    def mark(self, collection: str, stem: str) -> str:
+        """The same mark, for one table."""
+        return "" if self.provenance.is_current(collection, f"{stem}.csv") else "*"
 
     def _read_tables(self, folder: Path) -> dict[str, pd.DataFrame]:
         """By file stem."""
@@ -96,27 +94,3 @@ class Results:
         if definition.reader == "corel16k":  # which has tokens
             lacks.append("features")
         return verdicts(self._tables[name], self.params.protocol_of(name), lacks)
-
-
-def changed_parameters(lock: dict[str, Any], present: dict[str, Any], collection: str) -> list[str]:
-    """The keys whose `present` values differ from those that the collection's stages ran with."""
-    defaults = Parameters(format=1, collections={}).model_dump()
-    changed = {
-        key
-        for name, stage in lock.get("stages", {}).items()
-        if name.partition("@")[2] == collection
-        for key, value in stage.get("params", {}).get("params.yaml", {}).items()
-        if _filled(value, value_at(defaults, key)) != _filled(value_at(present, key), value_at(defaults, key))
-    }
-    return sorted(changed)
-
-
-def value_at(values: Any, key: str) -> Any:
-    for part in key.split("."):
-        values = (values or {}).get(part)
-    return values
-
-
-def _filled(section: Any, defaults: Any) -> Any:
-    """So that spelling out a default is no change."""
-    return defaults | section if isinstance(section, dict) and isinstance(defaults, dict) else section

@@ -20,7 +20,7 @@ from wordpix.study.workspace import Study
 
 COLUMNS = ["method", "measure", "A", "B", "difference", "low", "high", "verdict"]
 _WIDTH, _NAME_WIDTH, _FEW_SAMPLES = 80, 26, 5
-_ROUNDING = 2e-5  # relative: results/ keeps six digits
+_ROUNDING = 5.1e-5  # results/ keeps four decimals
 
 
 @dataclass(frozen=True, repr=False)
@@ -178,7 +178,7 @@ def _judge(pairs: pd.DataFrame, ratio: float, paired: bool) -> tuple[float, floa
 
 
 def _alike(pairs: pd.DataFrame) -> np.ndarray:
-    return np.isclose(pairs.A, pairs.B, rtol=_ROUNDING, atol=1e-9, equal_nan=True)
+    return np.isclose(pairs.A, pairs.B, rtol=0, atol=_ROUNDING, equal_nan=True)
 
 
 def _left_out(a: Run, b: Run) -> list[str]:

@@ -1,5 +1,6 @@
 """params.yaml, through one validated schema."""
 
+import re
 from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
@@ -27,6 +28,7 @@ MODEL_KEYS = (
 METHOD_KEYS = ("iterations.methods", "refusal.methods")
 # These use the models that run.annotation fits; the rest need only a corpus.
 _NEEDS: dict[str, tuple[str, ...]] = dict.fromkeys(("models", "refusal", "correspondence"), ("annotation",))
+_FOLDERS_OF_DATA = ("cache", "sources", "stamps", "tables", "watched")
 
 
 class Parameters(Settings):
@@ -49,6 +51,8 @@ class Parameters(Settings):
     @model_validator(mode="after")
     def _collections_are_consistent(self) -> Self:
         for name in self.collections:
+            if not re.fullmatch(r"[^./\\][^/\\]*", name) or name in _FOLDERS_OF_DATA:
+                raise ValueError(f"collections: {name!r} cannot name a folder under data/, so choose another")
             self.regions_of(name), self.protocol_of(name), self.sizes_of(name)
         for experiment, names in self.run:
             for name in names:
@@ -145,12 +149,16 @@ def find_root() -> Path:
 
 
 def read_yaml(file: Path) -> Any:
+    return parse_yaml(file.read_bytes(), file.name)
+
+
+def parse_yaml(content: bytes, name: str) -> Any:
     """As YAML 1.2, like DVC: `1e-4` is a number, and a repeated key is an error."""
     try:
         # The C parser, where it is installed, refuses `{model: my_models:Probe}`.
-        return YAML(typ="safe", pure=True).load(file)
+        return YAML(typ="safe", pure=True).load(content)
     except YAMLError as error:
-        raise InputError(f"{file.name} is not valid YAML: {error}") from None
+        raise InputError(f"{name} is not valid YAML: {error}") from None
 
 
 def with_value(section: Any, path: list[str], value: object) -> Any:

@@ -7,18 +7,18 @@ from typing import Any
 
 import pandas as pd
 
-from wordpix.collections.definition import PICTURE_READERS, Definition
 from wordpix.errors import InputError
+from wordpix.study.corpora import definition_of
 from wordpix.study.naming import evaluate_regions
-from wordpix.study.parameters import Parameters, with_value
+from wordpix.study.provenance import Provenance, is_stamped, read_stamp, stamp_path
 from wordpix.study.revisions import Revision
-from wordpix.study.samples import Sample
+from wordpix.study.samples import Protocol, Sample
 from wordpix.study.scoring import COLUMNS, evaluate, score_prior
 from wordpix.study.workspace import Study
 
-TABLES = ("annotation", "correspondence")
+TABLES = {"annotation": "12_annotation", "correspondence": "15_correspondence"}  # with their notebooks
 MEASURES = ("PR", "NS", "KL")
-_SECTIONS = ("variants", "regions", "protocol", "models", "fit", "annotation")  # that bear on TABLES
+_BEARING = ("collection.", "variants.", "regions.", "protocol.", "models.", "fit.", "annotation.ns_level")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class Run:
     scores: pd.DataFrame
     settings: dict[str, Any]  # by dotted key
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def protocol(self) -> Protocol:
+        return Protocol(**{key: self.settings[f"protocol.{key}"] for key in Protocol.model_fields})
 
 
 def stored_run(revision: Revision, collection: str, table: str) -> Run:
@@ -41,23 +45,22 @@ def stored_run(revision: Revision, collection: str, table: str) -> Run:
         )
     except ValueError as error:
         raise InputError(f"{path} of {name} is no table of scores: {error}") from None
-    stated, recorded = _settings(revision.params, collection), revision.made_with(path)
-    if recorded is None:
-        note = (
-            f"The results of {name} may be stale: its dvc.lock does not say what made them. "
-            f"Shown are the values of its params.yaml; `dvc repro {table}@{collection}` renews them."
-        )
-        return Run(name, scores, stated, [note])
-    values = revision.params
-    for key, value in recorded.items():
-        values = with_value(values, key.split("."), value)
-    used = _settings(values, collection)
+    definition_of(revision.params, collection)
+    stated = _settings(revision.params.settings_of(collection))
+    stamp = read_stamp(revision.read(stamp_path(TABLES[table], collection)))
+    renew = f"`dvc repro {table}@{collection}` renews them."
+    if not is_stamped(stamp, f"{table}.csv", content):
+        note = f"The results of {name} may be stale: no stamp says what made them."
+        return Run(name, scores, stated, [f"{note} Shown are the values of its params.yaml; {renew}"])
+    used = stated | _settings(stamp["parameters"])
     if stale := ", ".join(differing(stated, used)):
-        note = (
-            f"The results of {name} are stale: its params.yaml has changed {stale} since they were made. "
-            f"Shown are the values that they were made with; `dvc repro {table}@{collection}` renews them."
-        )
-        return Run(name, scores, used, [note])
+        note = f"The results of {name} are stale: its params.yaml has changed {stale} since they were made."
+        return Run(name, scores, used, [f"{note} Shown are the values that they were made with; {renew}"])
+    if revision.commit is None and TABLES[table] in Provenance(revision.root, revision.params).stale(
+        collection
+    ):
+        note = f"The results of {name} are stale: code, data or a variant has changed since they were made."
+        return Run(name, scores, used, [f"{note} {renew}"])
     return Run(name, scores, used)
 
 
@@ -72,7 +75,7 @@ def computed_run(name: str, study: Study, table: str, model: str | None = None) 
             return evaluate_regions(fitted, sample)
         return evaluate(fitted, sample) if fitted else score_prior(sample)
 
-    settings = _settings(study.params.model_dump(), study.collection)
+    settings = _settings(study.params.settings_of(study.collection))
     if model:
         built = study.new_model(model)
         settings |= {"model": built.name} | built.settings.model_dump()
@@ -84,27 +87,5 @@ def differing(a: Mapping[str, Any], b: Mapping[str, Any]) -> list[str]:
     return [key for key in {**a, **b} if a.get(key) != b.get(key)]
 
 
-def _settings(values: Mapping[str, Any], collection: str) -> dict[str, Any]:
-    """As they hold for this collection: with the defaults filled in, and its own overrides applied."""
-    defaults = Parameters(format=1, collections={}).model_dump(mode="json")
-    own = {name: about.default for name, about in Definition.model_fields.items()}
-    own |= {"reader": None} | ((values.get("collections") or {}).get(collection) or {})
-    sections = {
-        name: (defaults[name] or {}) | (values.get(name) or {}) | own.pop(name, {}) for name in _SECTIONS
-    }
-    if most := own.pop("max_samples"):
-        sections["protocol"]["samples"] = min(sections["protocol"]["samples"], most)
-    if own["reader"] not in PICTURE_READERS:
-        del sections["regions"]
-    sections["annotation"].pop("also_levels", None)  # another table's
-    return _flat({"collection": own} | sections)
-
-
-def _flat(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in values.items():
-        if isinstance(value, dict):
-            flat |= _flat(value, f"{prefix}{key}.")
-        else:
-            flat[f"{prefix}{key}"] = list(value) if isinstance(value, tuple) else value
-    return flat
+def _settings(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if key.startswith(_BEARING)}

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from wordpix.study.digits import stable
 from wordpix.study.papers import paper_table
 
 TABLE_OF = {"PR": 1, "NS": 2, "KL": 3}
@@ -67,7 +68,7 @@ def headline_metrics(scores: pd.DataFrame) -> dict[str, float]:
         "tree": means.filter(regex="^binary-[IDC]-[012]-(ave|doc|region)-").max(),
         "best": means.max(),
     }
-    return {name: round(value, 4) for name, value in named.items() if pd.notna(value)}
+    return {name: stable(value) for name, value in named.items() if pd.notna(value)}
 
 
 def answers(questions: pd.DataFrame, question: str) -> pd.DataFrame:

@@ -26,6 +26,7 @@ from wordpix.models.registry import restore_into
 from wordpix.storage import read_arrays
 from wordpix.study import STAGING
 from wordpix.study.corpora import corpus_entry, corpus_of, definition_of
+from wordpix.study.digits import as_csv
 from wordpix.study.parameters import Parameters, find_checkout, load_parameters
 from wordpix.study.samples import Protocol, Sample, draw_samples
 from wordpix.study.variants import build_model, model_key
@@ -136,7 +137,7 @@ class Study(Answering):
 
     def save_table(self, table: pd.DataFrame, name: str) -> None:
         """In the pipeline, as results/<collection>/<name>."""
-        self._save(name, table.to_csv(index=False, float_format="%.6g", lineterminator="\n"))
+        self._save(name, as_csv(table))
 
     def save_metrics(self, metrics: dict[str, float], name: str = "metrics.json") -> None:
         # Under the collection's name, or DVC would tell equal keys apart by their files' whole paths.

@@ -1,0 +1,204 @@
+"""What a result rests on, and whether that has changed since it was made.
+
+A fingerprint is derived from what a stage can run: its code, the parameters that this mentions, and the
+models that those name. Stages depend on fingerprints, and a stamp records those behind each edition.
+"""
+
+import ast
+import json
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from wordpix.cache.store import Cache
+from wordpix.collections.reading import own_code, own_files, reading_code
+from wordpix.fingerprint import code_files, digest, home_of, is_installed, parse_source, read_source
+from wordpix.models.registry import BUILT_IN
+from wordpix.schema import Settings
+from wordpix.study.parameters import Parameters
+
+STAMPS = "data/stamps"
+_READ_BY_STUDY = (
+    *("protocol", "models", "annotation.ns_level"),
+    *("fit.iterations", "fit.translation_iterations", "fit.seed"),
+)
+_READING = "wordpix.collections.reading"  # which each collection's fingerprint covers
+
+
+@dataclass
+class Code:
+    """Of a stage, apart from what it imports."""
+
+    imports: set[str]
+    keys: set[str]  # of the parameters that it mentions; "" is all of them
+    strings: set[str] = field(default_factory=set)
+    shown: list[str] = field(default_factory=list)  # the cells of a notebook
+
+
+class Provenance:
+    def __init__(self, root: Path, params: Parameters) -> None:
+        self.root, self.params = root, params
+        self.watches_own_files = False  # whether a fingerprint so far rests on the user's files or modules
+        self._known: dict[str, str] = {}
+
+    def fingerprints(self) -> dict[str, str]:
+        """By their file names under data/sources."""
+        found = {f"notebooks/{name}": self.of_notebook(name) for name in self._notebooks}
+        found |= {f"collections/{name}": self.of_collection(name) for name in self.params.collections}
+        found["fit"] = self._of_code(Code({"wordpix.pipeline.stages"}, {"fit.models"}))
+        found["context"] = digest(self.params.information.regions)
+        return found
+
+    def of_notebook(self, name: str) -> str:
+        if name not in self._known:
+            self._known[name] = self._of_code(self._notebooks[name])
+        return self._known[name]
+
+    def of_collection(self, name: str) -> str:
+        """Only a listed collection's files count: not every reader has those of an opt-in one."""
+        definition, regions = self.params.collections[name], self.params.regions_of(name)
+        is_listed = name in self.params.run.read + self.params.run.segment
+        files = own_files(definition) if is_listed else []
+        self.watches_own_files |= bool(files or own_code(definition, regions))
+        return digest(
+            definition,
+            regions if definition.record.has_pictures else None,
+            reading_code(definition, regions),
+            Cache(self.root).digest_of(files) if files else None,
+        )
+
+    def stamp(self, notebook: str, collection: str) -> dict[str, Any]:
+        """What the edition would be made with now. `with_files` completes it."""
+        keys = ("collection", "regions", "variants", *_READ_BY_STUDY, *self._notebooks[notebook].keys)
+        parameters = {
+            key: value
+            for key, value in self.params.settings_of(collection).items()
+            if any(not start or f"{key}.".startswith(f"{start}.") for start in keys)
+        }
+        fingerprints = [self.of_notebook(notebook), self.of_collection(collection)]
+        return {"format": 1, "fingerprints": fingerprints, "parameters": parameters}
+
+    def stale(self, collection: str) -> dict[str, list[str]]:
+        """By notebook, the tables of each edition that the present code and parameters did not make."""
+        folder, present, found = self.root / "results" / collection, self.of_collection(collection), {}
+        for notebook in sorted(file.stem for file in folder.glob("*.ipynb")):
+            stamp = read_stamp(_content(self.root / stamp_path(notebook, collection)))
+            files = stamp.get("files", {})
+            if (
+                notebook not in self._notebooks
+                or stamp.get("fingerprints") != [self.of_notebook(notebook), present]
+                or not all(is_stamped(stamp, name, _content(folder / name)) for name in files)
+            ):
+                found[notebook] = list(files)
+        return found
+
+    def is_current(self, collection: str, name: str) -> bool:
+        """Whether the present code and parameters made results/<collection>/<name>."""
+        stale = self.stale(collection)
+        stamps = (self.root / STAMPS / collection).glob("*.json")
+        return any(
+            name in read_stamp(file.read_bytes())["files"] for file in stamps if file.stem not in stale
+        )
+
+    @cached_property
+    def _notebooks(self) -> dict[str, Code]:
+        return {file.stem: _read_notebook(file) for file in sorted(self.root.glob("notebooks/*.ipynb"))}
+
+    def _of_code(self, code: Code) -> str:
+        values = repr([(key, _value(self.params, key)) for key in sorted({*_READ_BY_STUDY, *code.keys})])
+        files = code_files(code.imports, leave_out=(_READING,))
+        sources = [read_source(file) for file in files.values()]
+        # A module that makes models itself may also name them.
+        makers = [s for s in sources if "wordpix.models.registry.make_model" in s.imports]
+        named = " ".join([values, *code.strings, *(text for source in makers for text in source.strings)])
+        variants = {name: v for name, v in (self.params.variants or {}).items() if name in named}
+        named += " ".join(variant.model for variant in variants.values())
+        models = {registration.module for name, registration in BUILT_IN.items() if name in named}
+        models |= {variant.model.partition(":")[0] for variant in variants.values() if ":" in variant.model}
+        files |= code_files(models, leave_out=(_READING,))
+        self.watches_own_files |= any(name.partition(".")[0] != "wordpix" for name in files)
+        strings = code.strings.union(*(source.strings for source in sources))
+        files |= {f"tables/{file.name}": file for file in self._tables_named(strings)}
+        return digest(
+            code.shown, values, variants, sorted((n, read_source(f).digest) for n, f in files.items())
+        )
+
+    def _tables_named(self, strings: set[str]) -> list[Path]:
+        """Under data/tables. A name may be put together, so its end is enough."""
+        ends = tuple(Path(text).name for text in strings if re.search(r"\w\.csv$", text))
+        return [file for file in self.root.glob("data/tables/*") if file.name.endswith(ends)]
+
+
+def stamp_path(notebook: str, collection: str) -> str:
+    return f"{STAMPS}/{collection}/{notebook}.json"
+
+
+def read_stamp(content: bytes | None) -> dict[str, Any]:
+    """Empty where there is none."""
+    return json.loads(content or b"{}")
+
+
+def with_files(stamp: Mapping[str, Any], files: list[Path]) -> dict[str, Any]:
+    return {**stamp, "files": {file.name: _checksum(file.read_bytes()) for file in files}}
+
+
+def is_stamped(stamp: Mapping[str, Any], name: str, content: bytes | None) -> bool:
+    """Whether the run that left this stamp wrote this file."""
+    return content is not None and stamp.get("files", {}).get(name) == _checksum(content)
+
+
+def _checksum(content: bytes) -> str:
+    return digest(content.splitlines())  # git may change the ends of lines
+
+
+def _content(file: Path) -> bytes | None:
+    return file.read_bytes() if file.is_file() else None
+
+
+def _value(params: Parameters, key: str) -> object:
+    """Of the longest start of `key` that names a parameter."""
+    value: Any = params
+    for part in filter(None, key.split(".")):
+        if not isinstance(value, Settings) or part not in type(value).model_fields:
+            return None if value is params else value  # a method, which reads what every study does
+        value = getattr(value, part)
+    return value
+
+
+def _read_notebook(file: Path) -> Code:
+    code = Code({"wordpix.pipeline.notebooks"}, set())
+    for cell in json.loads(file.read_bytes())["cells"]:
+        text = "".join(cell["source"])
+        if cell["cell_type"] == "code" and text:
+            _read_cell(text, code)
+        elif text:
+            code.shown.append(text)
+    return code
+
+
+def _read_cell(text: str, code: Code) -> None:
+    # A magic is no Python, but the statement after `%time` may be.
+    plain = re.sub(r"(?m)^(\s*)[%!].*", lambda line: f"{line[1]}print({line[0]!r})", text)
+    try:
+        source = parse_source(plain)
+    except SyntaxError:
+        code.shown.append(text)
+        code.strings.add(text)
+    else:
+        text = ast.unparse(ast.parse(plain))  # without its comments
+        code.shown.append(source.digest)
+        code.strings |= source.strings
+        code.imports |= set(filter(_is_followed, source.imports))
+    text = text.replace("context_regions_of", "information.regions")
+    code.keys |= {key.lstrip(".") for key in re.findall(r"\bparams\b((?:\.\w+)*)", text)}
+
+
+def _is_followed(module: str) -> bool:
+    top = module.partition(".")[0]
+    if not top.isidentifier() or top in sys.stdlib_module_names or module == "wordpix":
+        return False
+    return top == "wordpix" or not is_installed(home_of(top))
