@@ -60,11 +60,12 @@ def _benchmarks(results: Results) -> pd.DataFrame:
     for protocol, collection, stem, method, measure, peer in _BENCHMARKS:
         ours = results.rows(collection, stem, method=method, measure=measure).iloc[0]
         features = "DINOv2" if results.params.regions_of(collection).deep else "classic features"
+        figure = f"{ours.value:.3f} ({ours.low:.3f} to {ours.high:.3f})"
         rows.append(
             {
                 "benchmark and protocol": protocol,
                 "model": f"{method}, {features}",
-                "ours": f"{ours.value:.3f} ({ours.low:.3f} to {ours.high:.3f}){results.mark(collection, stem)}",
+                "ours": figure + results.mark(collection, stem),
                 "published": f"{theirs[peer]:.2f}, {peer}" if peer else "",
             }
         )
