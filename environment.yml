@@ -10,6 +10,7 @@ dependencies:
   - defusedxml>=0.7.1
   - distributed
   - dvc>=3.67
+  - filelock>=3.16
   - hypothesis
   - joblib>=1.6
   - jupyterlab

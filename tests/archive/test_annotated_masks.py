@@ -161,7 +161,39 @@ def test_a_folder_in_which_masks_would_be_misread_is_refused(model, photos, tmp_
     assert contents(tmp_path) == before
 
 
-def test_masks_among_the_photographs_are_not_annotated(model, photos):
+def test_masks_among_the_photographs_are_not_taken_for_more(model, photos):
+    Image.open(photos / "a.jpg").quantize().save(photos / "palette.png")
+    listed = run("inspect", photos).stdout
     first, second = (run("annotate", model, photos, "--masks", photos / "masks") for _ in range(2))
-    assert first.stdout == second.stdout and "lies among the photographs" in first.stderr
-    assert list(read_back(photos, photos / "masks")) == ["a.jpg", "b.jpg"]
+    assert first.stdout == second.stdout
+    assert list(read_back(photos, photos / "masks")) == ["a.jpg", "b.jpg", "palette.png"]
+    shutil.copy(photos / "masks" / "a.png", photos / "copied.PNG")
+    Image.open(photos / "masks" / "b.png").save(photos / "masks" / "b.png")  # as an editor: without the mark
+    cache, picture = (
+        FeatureCache(RegionSettings(keep=None)),
+        picture_at(photos / "a.jpg", str(photos / "a.jpg")),
+    )
+    grey = MaskFolder(photos / "grey", [f"word{i}" for i in range(300)], [photos])
+    grey.write(cache, [picture], {picture.name: ["word299"]})
+    again = run("inspect", photos)
+    assert again.stdout == listed and "passed over 5 masks" in again.stderr
+
+
+@pytest.mark.parametrize("option", ["--masks", "--regions"])
+def test_only_the_same_photograph_replaces_its_mask_or_drawing(model, photos, tmp_path, option):
+    rome, oslo, out = tmp_path / "rome", tmp_path / "oslo", tmp_path / "out"
+    for folder, name in {rome: "a.jpg", oslo: "b.jpg"}.items():
+        folder.mkdir()
+        Image.open(photos / name).save(folder / "IMG_0001.png")
+    run("annotate", model, rome, option, out)
+    before = contents(out)
+    assert "not made from the pixels of" in run("annotate", model, oslo, option, out, status=1).stderr
+    moved = rome.rename(tmp_path / "moved")
+    oslo.rename(rome)  # as a camera's card is used again
+    run("annotate", model, rome, option, out, status=1)
+    assert contents(out) == before
+    text = PngInfo()
+    text.add_text("Keywords", "added later")
+    Image.open(photos / "a.jpg").save(moved / "IMG_0001.png", pnginfo=text)
+    run("annotate", model, moved, option, out, "--threshold", 1)
+    assert contents(out).keys() == before.keys() and contents(out) != before

@@ -13,6 +13,7 @@ import wordpix
 from wordpix import Corpus, make_model
 from wordpix.archive.annotator import Annotator
 from wordpix.archive.browse import clusters, write_page
+from wordpix.archive.site import new_edition
 from wordpix.archive.themes import Arrangement, best_guesses, find_themes
 from wordpix.errors import InputError
 from wordpix.readers.folder import read_folder
@@ -67,7 +68,7 @@ def photos(scenes, tmp_path):
 
 
 def contents(folder):
-    return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+    return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("[!.]*") if file.is_file()}
 
 
 def test_a_second_page_replaces_the_first_and_nothing_else(model, photos, tmp_path):
@@ -107,6 +108,29 @@ def test_a_run_that_fails_leaves_the_earlier_page(model, photos, tmp_path):
     with pytest.raises(ZeroDivisionError):
         write_page(annotator, [replace(picture, file=None, load=lambda: 1 / 0)], corpus, site, "Second")
     assert contents(site) == before
+
+
+def test_a_second_run_is_refused_while_the_first_is_writing(model, photos, tmp_path):
+    site = tmp_path / "site"
+    with new_edition(site, '<meta name="generator" content="wordpix">') as first:
+        first.write_data("themes", [])
+        before = contents(site)
+        with pytest.raises(InputError, match="another `wordpix browse` is writing"):
+            run("browse", model, photos, "-o", site)
+        assert contents(site) == before
+    run("browse", model, photos, "-o", site)
+    assert [folder.name for folder in site.glob("wordpix-pictures/[0-9]")] == ["2"]
+
+
+def test_the_page_names_no_folder_above_the_given_one(model, photos, tmp_path):
+    private = tmp_path / "alice" / "Smith"
+    private.mkdir(parents=True)
+    photos.rename(private / "trip")
+    (tmp_path / "selection").symlink_to(private)
+    run("browse", model, tmp_path / "selection", "-o", tmp_path / "site")
+    written = b"".join(file.read_bytes() for file in tmp_path.glob("site/**/*") if file.is_file())
+    assert b'"trip/' in written and b'"selection"' in written
+    assert not any(name.encode() in written for name in ("alice", "Smith", tmp_path.name))
 
 
 def test_a_page_among_the_photographs_is_not_taken_for_them(model, photos):

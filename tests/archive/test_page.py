@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from itertools import combinations
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, urlsplit
 
 import pytest
 from commands import AWKWARD, run
@@ -159,8 +159,8 @@ def test_an_open_picture_leads_on(page, home):
     assert all(re.fullmatch(r".+\? <?\d+%", text) for text in guesses)
     page.click("#outlines")
     expect(page.locator(".regions")).to_be_hidden()
-    original = page.evaluate("$('#original').href")
-    assert unquote(urlsplit(original).path) == str(home / "photos" / PORTRAIT)
+    page.click(".path")
+    assert page.evaluate("String(getSelection())").strip() == PORTRAIT
     assert len(set(names(page, "dialog")) - {PORTRAIT}) == 8
     page.locator(".trail a").last.click()
     expect(page.locator("main").get_by_alt_text(PORTRAIT)).to_be_attached()

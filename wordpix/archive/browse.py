@@ -3,14 +3,11 @@
 The first screen needs only `themes`. The other data files are loaded when a view asks for them.
 """
 
-import os
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import numpy as np
 from PIL import Image
@@ -63,7 +60,7 @@ def write_page(
         sizes, regions = np.array([size for size, _ in written]), [outlined for _, outlined in written]
         guesses = _write_search(edition, model, corpus)
         arrangement = Arrangement(model, corpus, guesses)
-        details = _details(model, corpus, guesses, regions, arrangement.similar(), _originals(shown, folder))
+        details = _details(model, corpus, guesses, regions, arrangement.similar())
         for number in range(len(jobs)):
             edition.write_data(f"{number}/details", list(islice(details, SHELF)))
         catalogue = {"names": names, "sizes": sizes.ravel().tolist(), "order": arrangement.root.in_order()}
@@ -143,7 +140,6 @@ def _details(
     guesses: csr_array,
     regions: Sequence[Named],
     similar: np.ndarray,
-    originals: Iterator[str | None],
 ) -> Iterator[dict[str, Any]]:
     """What the page says of each picture when it is open."""
 
@@ -158,22 +154,7 @@ def _details(
             "guesses": [guess for guess in best if guess[0] not in keywords and guess[1] >= 0.01],
             "regions": worded(*named),
             "similar": similar[picture].tolist(),
-            "original": next(originals),
         }
-
-
-def _originals(pictures: Sequence[Picture], folder: Path) -> Iterator[str | None]:
-    """Addresses as seen from the page, which hold when both are moved together."""
-
-    @cache
-    def way_to(parent: Path) -> str:
-        try:
-            return quote(os.fsencode(Path(os.path.relpath(parent.resolve(), folder.resolve())).as_posix()))
-        except ValueError:  # on another drive
-            return parent.resolve().as_uri()
-
-    for file in (picture.file for picture in pictures):
-        yield f"{way_to(file.parent)}/{quote(os.fsencode(file.name))}" if file else None
 
 
 def _theme_data(theme: Theme, start: int, sizes: np.ndarray) -> dict[str, Any]:

@@ -259,7 +259,8 @@ def browse(
     check_page_folder(output)
     album = read_folder(folder, keywords, None, captions, encoding, problems := Problems())
     corpus = annotator.read(album.pictures, problems, _bar("regions"))
-    page = write_page(annotator, album.pictures, corpus, output, folder.resolve().name, _bar("thumbnails"))
+    title = os.path.basename(os.path.abspath(folder))  # not where a link leads, which may be private
+    page = write_page(annotator, album.pictures, corpus, output, title, _bar("thumbnails"))
     print(f"Open {page.resolve().as_uri()}")
     problems.finish()
 

@@ -13,6 +13,7 @@ from skimage.segmentation import find_boundaries
 
 from wordpix.archive.areas import joined_areas
 from wordpix.archive.cache import FeatureCache
+from wordpix.archive.seals import in_the_way, seal
 from wordpix.archive.sidecars import xml_text
 from wordpix.errors import InputError
 from wordpix.readers.folder import reduced
@@ -58,22 +59,23 @@ def write_regions(
 ) -> None:
     """For pictures named by their paths, laid out below `folder` as they are below `top`.
 
-    Nothing is replaced but an earlier drawing that nobody has edited.
+    Nothing is replaced but an unedited drawing of the same photograph.
     """
     top = top or common_folder(names)
     for picture in (picture for picture in pictures if picture.name in names):
         file = _drawing_file(folder / os.path.relpath(picture.name, top))
         try:
-            if os.path.lexists(file) and not _is_ours(file):
-                raise InputError(f"{file} is not as wordpix drew it, and is left as it is")
             labels, words = cache.labels(picture), names[picture.name]
             if cache.joins_regions:
                 numbers = np.array([words.index(word) if word else -1 for word in words])
                 labels, areas = joined_areas(labels, numbers)
                 words = [words[blobs[0]] for blobs in areas]
-            drawing = named_regions(reduced(picture).load(), labels, words)
+            rgb = reduced(picture).load()
+            drawing = named_regions(rgb, labels, words)
             with whole_file(file) as draft:
-                draft.write_bytes(_sealed(drawing.encode()))
+                draft.write_bytes(_sealed(drawing.encode(), rgb))
+                if os.path.lexists(file) and not _is_ours(file, rgb):
+                    raise in_the_way(file, picture, "--regions")
         except InputError as error:
             report(str(error))
 
@@ -89,10 +91,10 @@ def _drawing_file(picture: Path) -> Path:
     return picture.with_name(f"{os.fsdecode(name)}.svg")
 
 
-def _sealed(drawing: bytes) -> bytes:
-    return drawing + f"<!-- Drawn by wordpix: {hashlib.sha256(drawing).hexdigest()[:16]} -->\n".encode()
+def _sealed(drawing: bytes, rgb: np.ndarray) -> bytes:
+    return drawing + f"<!-- Drawn by wordpix: {seal(drawing, rgb)} -->\n".encode()
 
 
-def _is_ours(file: Path) -> bool:
+def _is_ours(file: Path, rgb: np.ndarray) -> bool:
     content = file.read_bytes() if file.is_file() and not file.is_symlink() else b""
-    return content == _sealed(content.rpartition(b"<!--")[0])
+    return content == _sealed(content.rpartition(b"<!--")[0], rgb)

@@ -1,6 +1,5 @@
 """A folder of guessed masks and their words.txt, as the folder reader takes them."""
 
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -14,16 +13,16 @@ from PIL.PngImagePlugin import PngInfo
 
 from wordpix.archive.areas import spread
 from wordpix.archive.cache import FeatureCache
+from wordpix.archive.seals import in_the_way, seal
 from wordpix.errors import InputError
 from wordpix.readers.classes import VERBATIM, parse_classes
+from wordpix.readers.folder import reduced
 from wordpix.readers.keyword_cells import clean_keywords
-from wordpix.readers.masks import MARK, SUFFIXES, path_key, turn_and_shape
-from wordpix.readers.walk import Report, note, refuse
+from wordpix.readers.masks import SUFFIXES, path_key, turn_and_shape
+from wordpix.readers.walk import MASK_MARK, MASK_PALETTE, Report, refuse
 from wordpix.storage import whole_file
 from wordpix.vision import pictures as picture_files
 from wordpix.vision.album import Picture
-
-_PALETTE = bytes(3) + np.random.default_rng(0).integers(48, 256, 255 * 3, np.uint8).tobytes()
 
 
 class MaskFolder:
@@ -37,7 +36,7 @@ class MaskFolder:
         places = {path if os.path.isdir(path) else path.parent for path in paths if os.path.exists(path)}
         self._top = os.path.commonpath([os.path.abspath(place) for place in places]) if places else ""
         self._claims, self._done = cache(_claims), set[tuple[str, ...]]()
-        self._check(paths, places)
+        self._check(places)
 
     def write(
         self,
@@ -46,7 +45,7 @@ class MaskFolder:
         names: dict[str, list[str]],
         report: Report = refuse,
     ) -> None:
-        """For pictures named by their paths. Nothing is replaced but an earlier mask that nobody edited."""
+        """For pictures named by their paths. Only an unedited mask of the same photograph is replaced."""
         if not (listed := self.folder / "words.txt").exists():
             with whole_file(listed) as draft:
                 draft.write_bytes(self._listing)
@@ -54,23 +53,21 @@ class MaskFolder:
             try:
                 file = self._file_of(Path(picture.name))
                 numbers = np.array([self._numbers[word] for word in names[picture.name]])
-                self._save(file, spread(features.labels(picture), numbers), Path(picture.name))
+                self._save(file, spread(features.labels(picture), numbers), picture)
             except InputError as error:
                 report(str(error))
 
-    def _check(self, paths: Sequence[Path], places: set[Path]) -> None:
+    def _check(self, places: set[Path]) -> None:
         folder, listed, advice = self.folder, self.folder / "words.txt", "give --masks a new folder"
         if os.path.lexists(folder) and not folder.is_dir():
             raise InputError(f"{folder} is not a folder and is left as it is: {advice}")
         if any(place.resolve().is_relative_to(folder.resolve()) for place in places):
-            raise InputError(f"{folder} holds the photographs, and masks would be taken for more: {advice}")
+            raise InputError(f"{folder} holds the photographs, which would be taken for masks: {advice}")
         if os.path.lexists(listed):
             if not listed.is_file() or listed.read_bytes() != self._listing:
                 raise InputError(f"{listed} is not this model's list of words and is left as it is: {advice}")
         elif any(file.suffix.lower() in (*SUFFIXES, *picture_files.SUFFIXES) for file in self._held.values()):
             raise InputError(f"{folder} holds pictures or masks that this model's words do not fit: {advice}")
-        if any(folder.resolve().is_relative_to(path.resolve()) for path in places.intersection(paths)):
-            note(f"{folder} lies among the photographs: a command without --masks takes its masks for more")
 
     def _file_of(self, picture: Path) -> Path:
         """a.png for a.jpg; but a.jpg.png where the reader would give a.png to another picture too."""
@@ -83,28 +80,31 @@ class MaskFolder:
         found = (self._held.get(path_key(f"{stem}{suffix}")) for suffix in SUFFIXES for stem in stems)
         return next(filter(None, found), self.folder / f"{stems[-1]}.png")
 
-    def _save(self, file: Path, numbers: np.ndarray, picture: Path) -> None:
-        if os.path.lexists(file) and not self._is_ours(file):
-            raise InputError(f"{file} is not as wordpix wrote it, and is left as it is")
+    def _save(self, file: Path, numbers: np.ndarray, picture: Picture) -> None:
         small = len(self._numbers) <= 256
         mask = Image.fromarray(numbers.astype(np.uint8 if small else np.uint16))
-        mask = mask.resize(turn_and_shape(picture)[1][::-1], Image.Resampling.NEAREST)
-        (text := PngInfo()).add_text(MARK, self._seal(mask))
+        _, (height, width) = turn_and_shape(Path(picture.name))
+        mask = mask.resize((width, height), Image.Resampling.NEAREST)
+        rgb = reduced(picture).load()
+        text = PngInfo()
+        text.add_text(MASK_MARK, self._seal(mask, rgb))
         if small:
-            mask.putpalette(_PALETTE)
+            mask.putpalette(MASK_PALETTE)
         try:
             with whole_file(file) as draft:
                 mask.save(draft, "PNG", pnginfo=text)
+                if os.path.lexists(file) and not self._is_ours(file, rgb):
+                    raise in_the_way(file, picture, "--masks")
         except OSError as error:
             raise InputError(f"{file} cannot be written: {error.strerror or error}") from None
 
-    def _seal(self, mask: Image.Image) -> str:
-        return hashlib.sha256(self._listing + mask.tobytes()).hexdigest()[:16]
+    def _seal(self, mask: Image.Image, rgb: np.ndarray) -> str:
+        return seal(self._listing + mask.tobytes(), rgb)
 
-    def _is_ours(self, file: Path) -> bool:
+    def _is_ours(self, file: Path, rgb: np.ndarray) -> bool:
         if file.is_file() and not file.is_symlink():
             with suppress(InputError), picture_files.open_picture(file) as mask:
-                return mask.info.get(MARK) == self._seal(mask)
+                return mask.info.get(MASK_MARK) == self._seal(mask, rgb)
         return False
 
 

@@ -3,17 +3,19 @@
 Each run writes a new edition, `wordpix-pictures/1`, `2`..., and then points `index.html` at it, so a run
 that fails leaves the earlier page whole. Every file starts with a mark that holds its own path. Only a
 file with that mark is ever deleted, which also clears up after a run that was killed.
+One run writes at a time.
 """
 
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
 from PIL import Image
 
 from wordpix.errors import InputError
@@ -74,19 +76,31 @@ def check_page_folder(folder: Path) -> None:
 def new_edition(folder: Path, page: str) -> Iterator[Edition]:
     """If the block succeeds, `page` becomes `index.html`, with the edition's address for `{{edition}}`."""
     check_page_folder(folder)
-    (editions := folder.absolute() / PAGE_PICTURES).mkdir(parents=True, exist_ok=True)
-    numbered = [path for path in editions.iterdir() if path.name.isdecimal()]
-    edition = Edition(editions / str(max((int(path.name) for path in numbered), default=0) + 1))
-    edition.folder.mkdir()
+    editions = folder.absolute() / PAGE_PICTURES
+    editions.mkdir(parents=True, exist_ok=True)
+    with _only_writer(editions):
+        numbered = [path for path in editions.iterdir() if path.name.isdecimal()]
+        edition = Edition(editions / str(max((int(path.name) for path in numbered), default=0) + 1))
+        edition.folder.mkdir()
+        try:
+            yield edition
+            with whole_file(folder / "index.html") as draft:
+                draft.write_text(page.replace("{{edition}}", edition.address), encoding="utf-8")
+        except BaseException:
+            edition.remove()
+            raise
+        for path in numbered:
+            Edition(path).remove()
+
+
+def _only_writer(editions: Path) -> AbstractContextManager:
+    """The system frees the lock when its process ends, in whatever way."""
     try:
-        yield edition
-        with whole_file(folder / "index.html") as draft:
-            draft.write_text(page.replace("{{edition}}", edition.address), encoding="utf-8")
-    except BaseException:
-        edition.remove()
-        raise
-    for path in numbered:
-        Edition(path).remove()
+        return FileLock(editions / ".wordpix-lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            f"another `wordpix browse` is writing to {editions.parent}: let it end, or choose another folder"
+        ) from None
 
 
 def _start(file: Path) -> bytes:

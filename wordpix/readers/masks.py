@@ -16,11 +16,11 @@ from wordpix.errors import InputError
 from wordpix.fingerprint import digest
 from wordpix.readers.classes import Classes, class_lists, parse_classes
 from wordpix.readers.text import read_text
+from wordpix.readers.walk import MASK_MARK
 from wordpix.vision.album import Album, Picture, stamp_of
 from wordpix.vision.pictures import open_picture, orientation
 
 SUFFIXES = (".png", ".npy", ".tif", ".tiff", ".bmp", ".gif")  # in order of preference
-MARK = "wordpix upright mask"  # a PNG text key, in the masks that `wordpix annotate` writes
 # Unlabelled, unless the class list has another word for them.
 _VOID_VALUES = (0, -1, 255, 65535)
 _VOID_COLOURS = ((0, 0, 0), (224, 224, 192))  # the second is PASCAL VOC's
@@ -138,7 +138,10 @@ def _read_pixels(file: Path, picture: Path | None, by_colour: bool = False) -> n
             raise InputError(f"{file} is damaged, or is not an array that numpy.save wrote") from None
     else:
         with open_picture(file) as image:
-            upright, image = orientation(image) != 1 or MARK in image.info, ImageOps.exif_transpose(image)
+            upright, image = (
+                orientation(image) != 1 or MASK_MARK in image.info,
+                ImageOps.exif_transpose(image),
+            )
             if len(image.getbands()) > 1 or (by_colour and image.mode == "P"):
                 pixels = np.asarray(image.convert("RGBA"))
                 pixels = pixels[..., :3] * (pixels[..., 3:] > 0)

@@ -5,16 +5,22 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from wordpix.errors import InputError
-from wordpix.vision.pictures import SUFFIXES
+from wordpix.vision.pictures import SUFFIXES, open_picture
 
 Report = Callable[[str], None]
 note = logging.getLogger("wordpix").warning  # for what users should know, but is no fault
 
 PAGE_PICTURES = "wordpix-pictures"  # the thumbnails of a browsing page
+# The masks that `wordpix annotate` writes have this PNG text key, and these colours, which an editor keeps.
+MASK_MARK = "wordpix upright mask"
+MASK_PALETTE = bytes(3) + np.random.default_rng(0).integers(48, 256, 255 * 3, np.uint8).tobytes()
 _RAW = "3fr arw cr2 cr3 crw dcr dng erf fff gpr iiq kdc mef mos mrw nef nrw orf pef raf raw rw2 rwl srw x3f"
 RAW_SUFFIXES = {f".{suffix}" for suffix in _RAW.split()}
 # Matched against the end of a folder's path. Plain "Trash" or "Previews" may well be a user's own.
@@ -62,6 +68,9 @@ def find_pictures(folder: Path, report: Report, leave_out: Sequence[Path] | Path
             else:
                 report(f"{file} is a broken link, or not a file")
     _note_passed_over(folder, others, folders)
+    if masks := set(filter(_is_our_mask, found)):
+        note(f"passed over {counted(len(masks), 'mask')} of `wordpix annotate`, such as {min(masks)}")
+        found = [file for file in found if file not in masks]
     if not found:
         raise InputError(f"{folder} holds no pictures ({' '.join(sorted(SUFFIXES))})")
     return sorted(found, key=Path.as_posix)
@@ -79,6 +88,14 @@ def counted(number: int, thing: str) -> str:
 def some(names: Iterable[str], most: int = 8) -> str:
     first = list(islice(names, most + 1))
     return ", ".join(first[:most]) + ("..." if len(first) > most else "")
+
+
+def _is_our_mask(file: Path) -> bool:
+    if file.suffix.lower() == ".png":
+        with suppress(InputError), open_picture(file) as image:
+            colours = bytes(image.palette.palette) if image.palette else b""
+            return MASK_MARK in image.info or colours.startswith(MASK_PALETTE[:12])
+    return False
 
 
 def _note_passed_over(top: Path, files: list[str], folders: list[Path]) -> None:

@@ -25,13 +25,10 @@ const viewer = {
     if (!document.activeElement.matches("dialog button")) $("dialog").focus();
     $("#stage").replaceChildren(frame);
     $("#details").replaceChildren();
-    $("#original").removeAttribute("href");
     $("dialog").scrollTop = $("aside").scrollTop = 0;
     const details = await loadOf(picture, "details");
     if (!frame.isConnected) return;
-    $("#original").hidden = !details.original;
-    if (details.original) $("#original").href = details.original;
-    $("#details").replaceChildren(...describe(details, theme));
+    $("#details").replaceChildren(...describe(site.names[picture], details, theme));
     await this.showOutlines();
   },
 
@@ -50,7 +47,7 @@ const viewer = {
   },
 };
 
-function describe({keywords, guesses, regions, similar}, theme) {
+function describe(name, {keywords, guesses, regions, similar}, theme) {
   const part = (title, className, items, none) => element("section", {},
     element("h3", {}, title), element("div", {className: items.length ? className : "note"}, items.length ? items : none));
   const guessLink = ([word, chance]) => element("a", {className: "guess", href: address({search: word})}, guessText(word, chance));
@@ -61,6 +58,7 @@ function describe({keywords, guesses, regions, similar}, theme) {
     part("Guessed words", "chips", guesses.map(guessLink), "No others"),
     part("Guessed regions", "chips", surest.map(guessLink), "None"),
     part("Theme", "trail", joined(trail, " › ")),
+    part("File", "path", [name]),
     part("Similar pictures", "grid", similar.map(picture => tile(picture)), "None"),
   ];
 }
