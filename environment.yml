@@ -6,6 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
+  - beautifulsoup4>=4.13
   - cloudpickle>=3
   - defusedxml>=0.7.1
   - distributed
@@ -37,6 +38,6 @@ dependencies:
   - pip
   - pip:
       - playwright  # conda-forge's package of this name is not the Python one
-      # conda-forge lacks pi-heif, and its Pillow reads no AVIF. So pip brings them, and what depends on Pillow:
-      # matplotlib, pycocotools, scikit-image and seaborn.
+      # conda-forge's Pillow reads no AVIF. So pip brings it, and what depends on it:
+      # matplotlib, pillow-heif, pycocotools, scikit-image and seaborn.
       - --editable .[dev]

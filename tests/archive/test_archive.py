@@ -30,7 +30,7 @@ from wordpix.vision.copies import copy_groups, thumbnail
 
 WITHOUT_EXTRAS = """
 import sys
-ABSENT = "pandas matplotlib seaborn IPython dvc papermill ruamel textblob torch pillow_heif wordpix.study"
+ABSENT = "pandas matplotlib seaborn IPython dvc papermill ruamel textblob torch wordpix.study"
 class Absent:
     def find_spec(name, *_):
         if name in ABSENT.split():

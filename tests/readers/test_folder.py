@@ -2,9 +2,7 @@
 
 import hashlib
 import io
-import shutil
 import unicodedata
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -273,10 +271,7 @@ def test_embedded_xmp(tmp_path, suffix):
     packet = xmp("Rhône-Alpes", "Paris, France", "R&amp;D", "001")
     (chunks := PngImagePlugin.PngInfo()).add_itxt("XML:com.adobe.xmp", packet.decode())
     options = {".png": {"pnginfo": chunks}, ".tif": {"tiffinfo": {700: packet}}}.get(suffix, {"xmp": packet})
-    if suffix == ".heic":  # pi-heif cannot encode
-        shutil.copy(Path(__file__).parents[1] / "vision/heic" / "keywords.heic", tmp_path / "a.heic")
-    else:
-        save(tmp_path / f"a{suffix}", **options)
+    save(tmp_path / f"a{suffix}", **options)
     assert words(tmp_path) == {f"a{suffix}": ("001", "paris, france", "r&d", "rhône-alpes")}
 
 

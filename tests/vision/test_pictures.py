@@ -1,7 +1,5 @@
-import shutil
 import struct
 import zlib
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +11,6 @@ from wordpix import InputError, describe, read_picture
 from wordpix.readers.masks import read_mask
 from wordpix.vision.pictures import MAX_PIXELS
 
-HEIC = Path(__file__).with_name("heic")
 RGB = np.array(Image.fromarray(data.chelsea()).resize((96, 64)))
 GREY = np.array(Image.fromarray(RGB).convert("L"))
 QUARTERS = np.add.outer(np.arange(64) // 32 * 2, np.arange(96) // 48).astype(np.uint8)
@@ -31,9 +28,6 @@ STORED = {
 
 
 def saved(path, pixels, mode=None, orientation=None, **options):
-    if path.suffix == ".heic":  # pi-heif cannot encode, so these calls' results are stored
-        kept = f"turned-{orientation}" if orientation else "profile" if "icc_profile" in options else "plain"
-        return Path(shutil.copy(HEIC / f"{kept}.heic", path))
     image = Image.fromarray(pixels)
     if orientation:
         exif = Image.Exif()
@@ -75,7 +69,7 @@ def swapped_profile():
         ("alpha.png", "RGBA", {}),
         ("plain.bmp", None, {}),
         ("lossy.webp", None, {"quality": 95}),
-        ("phone.heic", None, {}),
+        ("phone.heic", None, {"quality": 95}),
         ("web.avif", None, {"quality": 95}),
         ("saved.jfif", None, {"quality": 95}),
         ("scan.jp2", None, {}),

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-import pi_heif
+import pillow_heif
 from PIL import ExifTags, Image, ImageCms, ImageFile, TiffImagePlugin
 
 from wordpix.errors import InputError
@@ -34,8 +34,7 @@ _TURNS = {
     8: _TURN.ROTATE_90,
 }
 
-if "HEIF" not in Image.OPEN:  # a program that uses pillow-heif keeps it, and its encoder
-    pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener()
 # Pillow knows 16-bit white-is-zero TIFF in one byte order only.
 TiffImagePlugin.OPEN_INFO.setdefault((b"MM", 0, (1,), 1, (16,), ()), ("I;16B", "I;16B"))
 
