@@ -114,8 +114,11 @@ stages:
       outs:
       - results/${item}/15_correspondence.ipynb: *result
       - results/${item}/correspondence.csv: *result
+      - results/${item}/regions.csv: *result
       - results/${item}/related.csv: *result
       - data/stamps/${item}/15_correspondence.json: *result
+      metrics:
+      - results/${item}/region_metrics.json: *result
 
   choices:
     foreach: ${run.annotation}
@@ -199,6 +202,8 @@ stages:
       - results/${item}/questions.csv: *result
       - data/stamps/${item}/40_benchmark.json: *result
       - data/stamps/${item}/41_questions.json: *result
+      metrics:
+      - results/${item}/benchmark_metrics.json: *result
 
   pixels:
     foreach: ${run.correspondence}

@@ -76,6 +76,8 @@ stages:
       - results/${item}/benchmark.csv: *result
       - results/${item}/reliability.csv: *result
       - results/${item}/questions.csv: *result
+      metrics:
+      - results/${item}/benchmark_metrics.json: *result
 
   pixels:
     foreach: [siftflow-patches, voc-deep, voc-siglip]

@@ -14,12 +14,16 @@ if TYPE_CHECKING:
     from wordpix.report.export import export, to_latex, to_markdown
     from wordpix.study.comparing import compare
     from wordpix.study.corpora import load_collection
+    from wordpix.study.five_words import evaluate_benchmark
+    from wordpix.study.naming import evaluate_regions
     from wordpix.study.samples import draw_samples
     from wordpix.study.scoring import evaluate
     from wordpix.study.workspace import Study
     from wordpix.vision.features import describe
     from wordpix.vision.pictures import read_picture
     from wordpix.vision.regions import segment
+
+__version__ = "0.1.0"
 
 __all__ = [
     "Corpus",
@@ -32,6 +36,8 @@ __all__ = [
     "describe",
     "draw_samples",
     "evaluate",
+    "evaluate_benchmark",
+    "evaluate_regions",
     "export",
     "load_collection",
     "load_model",
@@ -58,6 +64,8 @@ _HOMES = {
     "describe": "vision.features",
     "draw_samples": "study.samples",
     "evaluate": "study.scoring",
+    "evaluate_benchmark": "study.five_words",
+    "evaluate_regions": "study.naming",
     "export": "report.export",
     "load_collection": "study.corpora",
     "load_model": "models.registry",

@@ -16,7 +16,6 @@ import wordpix
 from wordpix import InputError, Study
 from wordpix.own_code import import_object
 from wordpix.plots.style import colour
-from wordpix.study.naming import score_naming
 from wordpix.study.scoring import COLUMNS
 
 
@@ -172,7 +171,7 @@ def test_a_class_of_ones_own_runs_under_any_name(project, name):
     (project / "my_models.py").write_text(PROBE)
     set_parameters(project, variants={name: {"model": "my_models:Probe"}}, fit={"models": [name]})
     study = Study("toy")
-    assert set(scores(study, name).method) == {name} == set(score_naming(study, {}).method) - {"prior"}
+    assert set(scores(study, name).method) == {name}
     assert colour(name) not in (colour("another"), colour("linear-D-0"), colour("prior"))
 
 

@@ -55,9 +55,9 @@ _NOTES = Notes()
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
+        from wordpix import __version__
 
-        print(f"wordpix {version('wordpix')}")
+        print(f"wordpix {__version__}")
         raise typer.Exit
 
 

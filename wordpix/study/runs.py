@@ -9,7 +9,7 @@ import pandas as pd
 
 from wordpix.errors import InputError
 from wordpix.study.corpora import definition_of
-from wordpix.study.naming import evaluate_regions
+from wordpix.study.naming import score_correspondence
 from wordpix.study.provenance import Provenance, is_stamped, read_stamp, stamp_path
 from wordpix.study.revisions import Revision
 from wordpix.study.samples import Protocol, Sample
@@ -72,7 +72,7 @@ def computed_run(name: str, study: Study, table: str, model: str | None = None) 
     def score(method: str, sample: Sample) -> pd.DataFrame:
         fitted = None if method == "prior" else study.model(sample, method)
         if table == "correspondence":
-            return evaluate_regions(fitted, sample)
+            return score_correspondence(fitted, sample)
         return evaluate(fitted, sample) if fitted else score_prior(sample)
 
     settings = _settings(study.params.settings_of(study.collection))
