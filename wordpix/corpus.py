@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,10 +14,12 @@ from wordpix.errors import InputError
 from wordpix.storage import read_arrays, write_arrays
 
 FORMAT = 1
-_PER_PICTURE = ("names", "groups", "parts", "samples", "picture_features", "picture_truth")
+_PER_PICTURE = ("names", "groups", "parts", "samples", "copies", "picture_features", "picture_truth")
 _PER_BLOB = ("areas", "truth", "neighbours", "sketch")
 _WORD_LISTS = ("vocabulary", "truth_vocabulary")
+_OPTIONAL_KEYS = ("backbone", "copies", "benchmark")  # of the file's header
 _SHARES = ("areas", "truth", "picture_truth")
+_TELLING = 5  # different numbers in a picture's blobs; fewer can recur by chance
 # The other optional fields have one value a row.
 _TABLES = ("picture_features", "truth", "picture_truth", "neighbours", "sketch")
 
@@ -42,6 +45,8 @@ class Corpus:
     neighbours: np.ndarray | None = None  # (blobs, any) those that it touches, by place in the picture, or -1
     sketch: np.ndarray | None = None  # (blobs, 5) mean L, a, b; centre's row and column over the long side
     backbone: str = ""  # the network that gave deep features, as name@revision
+    copies: np.ndarray | None = None  # (pictures,) a label that copies of one photograph share
+    benchmark: bool = False  # its `parts` are a published split, which is never altered
 
     def __post_init__(self) -> None:
         ends = self.blob_offsets[-1], self.word_offsets[-1], len(self.word_offsets)
@@ -92,7 +97,8 @@ class Corpus:
         """
         if len(blobs) != len(words):
             raise InputError(f"blobs of {len(blobs)} pictures, but words of {len(words)}")
-        if unknown := extras.keys() - (known := {*_PER_PICTURE, *_PER_BLOB, "truth_vocabulary", "backbone"}):
+        known = {*_PER_PICTURE, *_PER_BLOB, *_OPTIONAL_KEYS, "truth_vocabulary"}
+        if unknown := extras.keys() - known:
             raise InputError(f"a corpus has no {min(unknown)}, only {', '.join(sorted(known))}")
         bags = [_array(picture, f"the blobs of picture {i}") for i, picture in enumerate(blobs)]
         word_sets = [sorted(set(_words(picture, f"picture {i}"))) for i, picture in enumerate(words)]
@@ -154,6 +160,20 @@ class Corpus:
         """(blobs, any) to (pictures, any)."""
         return np.add.reduceat(values, self.blob_offsets[:-1]) / self.blob_counts[:, None]
 
+    def first_copies(self) -> np.ndarray:
+        """(pictures,) the first picture of which each is a copy, or itself: by `copies`, or equal blobs."""
+        if self.copies is not None:
+            _, firsts, labels = np.unique(self.copies, return_index=True, return_inverse=True)
+            return firsts[labels]
+        seen: dict[bytes, int] = {}
+        firsts = np.arange(len(self))
+        for picture, (start, stop) in enumerate(pairwise(self.blob_offsets)):
+            bag = self.blobs[start:stop]
+            first = seen.setdefault(bag.tobytes(), picture)
+            if first != picture and len(np.unique(bag)) >= _TELLING:
+                firsts[picture] = first
+        return firsts
+
     def take(self, pictures: ArrayLike | slice) -> Self:
         """The pictures at these positions, or under this mask, with the same vocabulary."""
         chosen = np.arange(len(self))[pictures]  # type: ignore[index]
@@ -193,14 +213,17 @@ class Corpus:
 
     def save(self, path: str | Path) -> None:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        header = {name: values.pop(name) for name in (*_WORD_LISTS, "backbone")}
+        # The first readers of format 1 refuse an array that they do not know, but pass over such a key.
+        header = {name: values.pop(name) for name in (*_WORD_LISTS, *_OPTIONAL_KEYS)}
+        header["copies"] = None if self.copies is None else self.copies.tolist()
         write_arrays(path, "corpus", FORMAT, header, {k: v for k, v in values.items() if v is not None})
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         header, arrays = read_arrays(path, "corpus", FORMAT)
         try:
-            stated = {name: header[name] for name in _WORD_LISTS} | {"backbone": header.get("backbone")}
+            stated = {name: header[name] for name in _WORD_LISTS}
+            stated |= {name: header.get(name) for name in _OPTIONAL_KEYS}
             return cls(**_typed(arrays | stated))
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
@@ -209,7 +232,8 @@ class Corpus:
 
 
 def _typed(values: dict[str, Any]) -> dict[str, Any]:
-    kinds: dict[str, Any] = dict.fromkeys(_WORD_LISTS, _word_list) | {"backbone": lambda text, _: str(text)}
+    kinds: dict[str, Any] = dict.fromkeys(_WORD_LISTS, _word_list)
+    kinds |= {"backbone": lambda text, _: str(text), "benchmark": lambda flag, _: bool(flag)}
     return {name: kinds.get(name, _array)(value, name) for name, value in values.items() if value is not None}
 
 

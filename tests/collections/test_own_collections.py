@@ -157,12 +157,11 @@ def test_folders_of_a_split_are_parts_and_not_groups(photos, train, heldout):
     assert corpus.groups is None or len(set(corpus.groups)) == 1
 
 
-def test_other_subfolders_are_groups_with_a_warning_until_the_user_chooses(photos):
+def test_other_subfolders_are_groups_only_if_the_user_says_so(photos):
     names = "test drive/x_1.png", "train station/y_1.png"
-    with pytest.warns(UserWarning, match=r"2 subfolders \(test drive, train station\).*groups: none"):
-        unasked = arranged(photos(*names))
-    assert unasked == arranged(photos(*names, groups="subfolders"))
-    assert list(unasked.values()) == [("", "test drive"), ("", "train station")]
+    assert list(arranged(photos(*names)).values()) == [("", "")] * 2
+    asked = arranged(photos(*names, groups="subfolders"))
+    assert list(asked.values()) == [("", "test drive"), ("", "train station")]
     assert list(arranged(photos(*names, groups="none")).values()) == [("", "")] * 2
     assert list(arranged(photos(*names, groups=r"/(\w+)_")).values()) == [("", "x"), ("", "y")]
     with pytest.raises(InputError, match="does not match the picture train station"):

@@ -59,6 +59,14 @@ def test_the_published_region_scores_are_the_public_ones(sample):
     assert region_metrics(published) == {"region_best": 0.25, "iou_best": 0.4126}
 
 
+def test_a_word_that_the_model_lacks_is_a_miss_for_regions(sample):
+    """It knows sky and grass, in that order, and takes the tiger for grass."""
+    fewer = replace(sample.train.with_vocabulary(["sky", "grass"]), blobs=sample.train.blobs[:, [1, 0]])
+    narrow = replace(sample.heldout, blobs=fewer.blobs)
+    found = wordpix.evaluate_regions(Parrot().fit(fewer), Sample(0, narrow, narrow, None))
+    assert values(found) == values(wordpix.evaluate_regions(Parrot().fit(sample.train), sample))
+
+
 def test_regions_that_cannot_be_scored_are_refused(sample):
     model = Parrot().fit(sample.train)
     other_words = replace(sample.heldout, truth_vocabulary=("a", "b", "c"))

@@ -14,8 +14,10 @@ from projects import PROBE, masked, set_parameters
 
 import wordpix
 from wordpix import InputError, Study
+from wordpix.measures.annotation import gains_over_prior
 from wordpix.own_code import import_object
 from wordpix.plots.style import colour
+from wordpix.study.samples import prior_of
 from wordpix.study.scoring import COLUMNS
 
 
@@ -229,15 +231,33 @@ def test_scores_are_aligned_by_word(project):
     assert list(expected) == COLUMNS and expected.value.min() > 0.1
     assert_frame_equal(wordpix.evaluate(model, replace(sample, **reordered)), expected)
     fewer = wordpix.make_model("linear-D-0", nodes=16).fit(sample.train.with_vocabulary(list("lkjihg")))
-    with pytest.warns(UserWarning, match="6 of the sample's words, such as 'a', are unknown"):
-        assert wordpix.evaluate(fewer, sample).value.min() > 0.1
+    padded = np.pad(fewer.predict_words(sample.heldout)[:, ::-1], ((0, 0), (6, 0)))
+    actual, prior = sample.heldout.word_matrix(), prior_of(sample)
+    scored = wordpix.evaluate(fewer, sample).query("split == 'heldout'")
+    assert scored.value.tolist() == pytest.approx(
+        [*gains_over_prior(padded, actual, prior, sample.level).values()]
+    )
+    assert scored.value.iloc[0] < actual[:, 6:].sum() / actual.sum()  # the words that it lacks are misses
 
 
-def test_a_given_split_is_used_or_said_not_to_be():
+def test_log_probabilities_are_refused():
+    class Logarithms(wordpix.Model):
+        def _fit(self, corpus):
+            pass
+
+        def _predict_regions(self, corpus, rule):
+            return np.tile(np.log(self.prior_), (len(corpus.blobs), 1))
+
+    (sample,) = wordpix.draw_samples(masked(), min_word_count=3)
+    with pytest.raises(InputError, match="negative weight .*np.exp"):
+        wordpix.evaluate(Logarithms().fit(sample.train), sample)
+
+
+def test_a_users_split_is_used_and_a_benchmarks_only_on_request():
     corpus = masked()
-    with pytest.warns(UserWarning, match="split that comes with this collection is not used"):
-        assert len(wordpix.draw_samples(corpus, samples=3, min_word_count=3)) == 3
-    (given,) = wordpix.draw_samples(corpus, split="given", min_word_count=3)
+    assert len(wordpix.draw_samples(corpus, samples=3, min_word_count=3, split="drawn")) == 3
+    assert len(wordpix.draw_samples(replace(corpus, benchmark=True), samples=3, min_word_count=3)) == 3
+    (given,) = wordpix.draw_samples(corpus, min_word_count=3)
     assert repr(given) == "<Sample 0: 180 train, 60 heldout pictures; 12 words>"
     assert set(given.heldout.parts) == {"heldout"}
     with pytest.raises(InputError, match="comes with no split"):

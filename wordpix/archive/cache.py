@@ -47,7 +47,9 @@ class FeatureCache:
         """The pictures that can be read. The others are reported."""
         album = Album(tuple(replace(reduced(picture), group="", part="") for picture in pictures))
         try:
-            return extract(album, self.settings, label, lambda _, why: report(why), self.root)
+            return extract(
+                album, self.settings, label, lambda _, why: report(why), self.root, find_copies=False
+            )
         except Exception as error:
             if self.settings.deep and not isinstance(error, InputError):
                 _check_backbone(self.settings.backbone)

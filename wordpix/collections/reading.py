@@ -1,6 +1,7 @@
 """From a collection's definition to its corpus, and what that rests on."""
 
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 from wordpix.collections.definition import Definition
@@ -31,6 +32,8 @@ def read_collection(
         corpus = extract(corpus, settings, label, store=store, views_store=store)
     if warning := words_warning(corpus):
         warnings.warn(warning, stacklevel=2)
+    if definition.record.source or definition.record.benchmark_split:
+        return replace(corpus, benchmark=True)
     return corpus
 
 

@@ -165,6 +165,11 @@ class Model(ABC):
                 f"{self.name}'s `{predict.__name__}` must return ({rows}, words) = {shape},"
                 f" not {np.shape(weights)}"
             )
+        if np.min(weights) < 0:
+            raise InputError(
+                f"{self.name}'s `{predict.__name__}` returned the negative weight {np.min(weights):.3g}:"
+                " take `np.exp` of log-probabilities, or clip other scores at 0"
+            )
         return normalized(weights)
 
     def _table_shape(self, corpus: Corpus, rows: str) -> tuple[int, int]:

@@ -34,7 +34,7 @@ def read_authors(folder: Path) -> Corpus:
             samples += [sample] * len(bags)
             parts += [part] * len(bags)
     is_split = {"train", "heldout"} <= set(parts)
-    return Corpus.from_lists(blobs, words, samples=samples if is_split else None, parts=parts)
+    return Corpus.from_lists(blobs, words, samples=samples if is_split else None, parts=parts, benchmark=True)
 
 
 def _read_part(release: Path, prefix: str, vocabulary: dict[int, str]) -> tuple[list, list]:

@@ -1,7 +1,6 @@
 """The given parts and the groups of a user's pictures."""
 
 import re
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -54,22 +53,12 @@ def with_parts(
 
 
 def with_groups(album: Album, grouping: str | None) -> Album:
-    """By subfolders, none, or a pattern whose brackets match the group. None: subfolders, and a warning."""
-    if grouping in (None, "subfolders"):
-        if (
-            grouping is None
-            and len(names := sorted({picture.group or "." for picture in album.pictures})) > 1
-        ):
-            warnings.warn(
-                f"{len(names)} subfolders ({', '.join(names[:3])}{', ...' * (len(names) > 3)}) are taken as "
-                "groups, so some are held out whole as novel: give the collection `groups: subfolders` to "
-                "keep that, or `groups: none`",
-                stacklevel=2,
-            )
+    """By subfolders, or a pattern whose brackets match the group. Otherwise there are none."""
+    if grouping == "subfolders":
         return album
 
     def group(name: str) -> str:
-        if grouping == "none":
+        if grouping in (None, "none"):
             return ""
         if not (found := re.search(str(grouping), name)):
             raise InputError(f"groups: the pattern {grouping} does not match the picture {name}")

@@ -7,7 +7,7 @@ from wordpix.models.base import Model
 from wordpix.study.digits import stable
 from wordpix.study.methods import methods_of
 from wordpix.study.samples import Sample
-from wordpix.study.scoring import COLUMNS, aligned
+from wordpix.study.scoring import COLUMNS, aligned, over_words_of
 
 
 def evaluate_benchmark(model: Model, sample: Sample) -> pd.DataFrame:
@@ -22,7 +22,8 @@ def evaluate_benchmark(model: Model, sample: Sample) -> pd.DataFrame:
         listed = corpus.word_frequencies() > 0
         actual = corpus.word_matrix()[:, listed]
         for method, rule in methods_of(model).items():
-            counts = keyword_counts(model.predict_words(corpus, rule)[:, listed], actual)
+            predicted = over_words_of(corpus, model, model.predict_words(corpus, rule))
+            counts = keyword_counts(predicted[:, listed], actual)
             rows += [
                 (sample.number, method, split, *pair) for pair in keyword_measures(counts.sum(0)).items()
             ]

@@ -15,7 +15,7 @@ from wordpix.models.base import Model
 from wordpix.study.digits import stable
 from wordpix.study.methods import methods_of
 from wordpix.study.samples import Sample, prior_of
-from wordpix.study.scoring import COLUMNS, aligned, level_of
+from wordpix.study.scoring import COLUMNS, aligned, level_of, over_words_of
 
 REGION_MEASURES = ("PR", "pixel_accuracy", "class_accuracy", "mean_iou")
 
@@ -28,9 +28,9 @@ def evaluate_regions(model: Model, sample: Sample) -> pd.DataFrame:
     sample, rows = aligned(sample, model), []
     for split, corpus in _scorable(sample):
         for method, rule in methods_of(model, regions=True).items():
-            regions = model.predict_regions(corpus, rule)
+            regions = over_words_of(corpus, model, model.predict_regions(corpus, rule))
             found = gains_over_prior(regions, true_words(corpus), prior_of(sample), level=0)
-            found |= _by_area(model.name_regions(corpus, rule), corpus)
+            found |= _by_area(_names(model, corpus, rule), corpus)
             rows += [(sample.number, method, split, name, found[name]) for name in REGION_MEASURES]
     if not rows:
         raise InputError("no region can be scored: no word of the masks is in the vocabulary")
@@ -55,9 +55,10 @@ def score_correspondence(
                 found |= _by_area(np.full(len(true), prior.argmax()), corpus)
                 more = {"annotation": prediction_score(prior, keywords)}
             else:
-                regions, pictures = model.predict_regions(corpus, rule), model.predict_words(corpus, rule)
+                regions = over_words_of(corpus, model, model.predict_regions(corpus, rule))
+                pictures = over_words_of(corpus, model, model.predict_words(corpus, rule))
                 found = gains_over_prior(regions, true, prior, level)
-                found |= _by_area(model.name_regions(corpus, rule), corpus)
+                found |= _by_area(_names(model, corpus, rule), corpus)
                 more = {
                     "annotation": gains_over_prior(pictures, keywords, prior, level)["PR"],
                     "related": related_score(regions.argmax(axis=1), related_credit(corpus, hierarchy or {})),
@@ -82,6 +83,12 @@ def _scorable(sample: Sample) -> Iterator[tuple[str, Corpus]]:
     for split, corpus in sample.splits.items():
         if split != "train" and true_words(corpus).any():
             yield split, corpus
+
+
+def _names(model: Model, corpus: Corpus, rule: str | None) -> np.ndarray:
+    """`name_regions`, by place in the corpus's vocabulary."""
+    places = [corpus.vocabulary.index(word) for word in model.vocabulary_]
+    return np.array([*places, -1])[model.name_regions(corpus, rule)]
 
 
 def _by_area(guesses: np.ndarray, corpus: Corpus) -> dict[str, float]:

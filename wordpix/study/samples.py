@@ -23,7 +23,7 @@ class Protocol(Settings):
     seen_groups: float = Field(0.8, gt=0, le=1)
     train_share: float = Field(0.75, gt=0, lt=1)
     min_word_count: int = Field(20, ge=1)
-    split: Literal["drawn", "given"] | None = None  # None: drawn, with a warning if one is given
+    split: Literal["drawn", "given"] | None = None  # None: given, if the user gave one
 
     def test_ratio(self, split: str = "heldout") -> float:
         """How far its samples overlap, for `paired_interval`: test pictures for each training picture.
@@ -52,6 +52,8 @@ class Sample:
     heldout: Corpus
     novel: Corpus | None
     level: int | None = None  # at which NS is scored: one for all the samples of a draw
+    copied: int = 0  # held-out and novel pictures with a copy in training, in a published split
+    left_out: int = 0  # such pictures, in any other
 
     @property
     def splits(self) -> dict[str, Corpus]:
@@ -59,34 +61,34 @@ class Sample:
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{len(corpus):,} {split}" for split, corpus in self.splits.items())
-        return f"<Sample {self.number}: {sizes} pictures; {len(self.train.vocabulary)} words>"
+        about = f"{sizes} pictures; {len(self.train.vocabulary)} words"
+        if self.copied:
+            about += f"; {self.copied:,} test pictures have a copy in training, as published"
+        if self.left_out:
+            about += f"; {self.left_out:,} copies are left out"
+        return f"<Sample {self.number}: {about}>"
 
 
 def draw_samples(
     corpus: Corpus, protocol: Protocol | None = None, **keys: Unpack[ProtocolKeys]
 ) -> list[Sample]:
-    """The publisher's samples where there are any, and otherwise seeded draws.
+    """The publisher's samples or the user's split, if any, and otherwise draws that keep copies together.
 
-    The keywords are those of `protocol` in params.yaml. `split="given"` takes the corpus's own `parts`.
+    The keywords are those of `protocol` in params.yaml. `split="given"` takes a benchmark's `parts` too.
     """
     plain = {key: value.item() if isinstance(value, np.generic) else value for key, value in keys.items()}
     protocol = Protocol.checked((protocol or Protocol()).model_dump() | plain, "protocol")
+    users_split = has_standard_split(corpus) and not corpus.benchmark
     if corpus.samples is not None:
         given = [corpus.take(corpus.samples == n) for n in np.unique(corpus.samples)[: protocol.samples]]
-        samples = [_sample(part, n, np.asarray(part.parts), protocol) for n, part in enumerate(given)]
-    elif protocol.split == "given":
+        samples = [_given_sample(part, n, protocol) for n, part in enumerate(given)]
+    elif protocol.split == "given" or (protocol.split is None and users_split):
         if corpus.parts is None:
             raise InputError("protocol.split is `given`, but this collection comes with no split")
-        samples = [_sample(corpus, 0, corpus.parts, protocol)]
+        samples = [_given_sample(corpus, 0, protocol)]
     else:
-        if corpus.parts is not None and protocol.split is None:
-            warnings.warn(
-                "the split that comes with this collection is not used, as samples are drawn afresh: "
-                "set protocol.split to `given` to use it, or to `drawn` to end this warning",
-                stacklevel=2,
-            )
-        draws = range(protocol.samples)
-        samples = [_sample(corpus, n, _draw_parts(corpus, n, protocol), protocol) for n in draws]
+        firsts = corpus.first_copies()
+        samples = [_drawn_sample(corpus, n, firsts, protocol) for n in range(protocol.samples)]
     _warn_if_little_is_left(samples, corpus, protocol)
     level = ns_level(samples)
     return [replace(sample, level=level) for sample in samples]
@@ -100,7 +102,8 @@ def standard_split(corpus: Corpus, otherwise: Sample) -> tuple[Corpus, Corpus]:
 def benchmark_folds(corpus: Corpus) -> list[tuple[Corpus, Corpus]]:
     """Training and test pictures: the publisher's, or else four folds that leave `set_aside`'s fifth out."""
     if has_standard_split(corpus):
-        splits = [(corpus.parts == "train", corpus.parts == "heldout")]
+        parts = given_parts(corpus)
+        splits = [(parts == "train", parts == "heldout")]
     else:
         fifths = _fifths(corpus)
         splits = [((fifths > 0) & (fifths != fold), fifths == fold) for fold in range(1, 5)]
@@ -118,14 +121,52 @@ def has_standard_split(corpus: Corpus) -> bool:
     return corpus.samples is None and corpus.parts is not None and {"train", "heldout"} <= set(corpus.parts)
 
 
+def copies_of_training(corpus: Corpus) -> np.ndarray:
+    """(pictures,) whether the corpus's own split holds a picture out, but trains on a copy of it."""
+    if corpus.parts is None:
+        return np.zeros(len(corpus), bool)
+    firsts = corpus.first_copies()
+    return np.isin(corpus.parts, SPLITS[1:]) & np.isin(firsts, firsts[corpus.parts == "train"])
+
+
+def given_parts(corpus: Corpus) -> np.ndarray:
+    """A benchmark's stay as published, so that its scores compare with others'."""
+    parts, copied = np.asarray(corpus.parts), copies_of_training(corpus)
+    if corpus.benchmark or not copied.any():
+        return parts
+    if copied[parts == "heldout"].all():
+        raise InputError(
+            "every held-out picture of the given split is a copy of a training picture: "
+            "hold others out, or set protocol.split to `drawn`"
+        )
+    example = "" if corpus.names is None else f", such as {corpus.names[copied][0]}"
+    warnings.warn(
+        f"{copied.sum():,} held-out pictures are left out, as copies of training pictures{example}",
+        stacklevel=2,
+    )
+    return np.where(copied, "", parts)
+
+
 def _fifths(corpus: Corpus) -> np.ndarray:
-    return np.random.default_rng(0).permutation(len(corpus)) % 5
+    return np.random.default_rng(0).permutation(len(corpus))[corpus.first_copies()] % 5
+
+
+def _cut(order: np.ndarray, firsts: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
+    """The first `share` of the pictures in `order`, and the rest. Copies stand together, on one side."""
+    # They all take the place of the first in the corpus. The first in `order` would favour the front.
+    own_places = np.argsort(order)
+    labels, leaders = np.unique(firsts[order[own_places]], return_index=True)
+    places = own_places[leaders][np.searchsorted(labels, firsts[order])]
+    order, places = order[np.argsort(places, kind="stable")], np.sort(places)
+    middles = (np.searchsorted(places, places) + np.searchsorted(places, places, side="right") - 1) / 2
+    before = middles < round(share * len(order))
+    return order[before], order[~before]
 
 
 def split_validation(train: Corpus, share: float) -> tuple[Corpus, Corpus]:
     """The training pictures, as those to fit and those on which to choose settings."""
     order = np.random.default_rng(0).permutation(len(train))
-    validation, inner = map(train.take, np.split(order, [round(share * len(train))]))
+    validation, inner = map(train.take, _cut(order, train.first_copies(), share))
     if not len(validation.words) or not len(inner.words):
         raise InputError("too few pictures with words to set a validation part aside: add some")
     return inner, validation
@@ -142,16 +183,25 @@ def ns_level(samples: list[Sample]) -> int:
     return int(LEVELS[np.mean(curves, axis=0).argmax()])
 
 
-def _draw_parts(corpus: Corpus, number: int, protocol: Protocol) -> np.ndarray:
+def _given_sample(corpus: Corpus, number: int, protocol: Protocol) -> Sample:
+    sample = _sample(corpus, number, given_parts(corpus), protocol)
+    count = int(copies_of_training(corpus).sum())
+    return replace(sample, copied=count) if corpus.benchmark else replace(sample, left_out=count)
+
+
+def _drawn_sample(corpus: Corpus, number: int, firsts: np.ndarray, protocol: Protocol) -> Sample:
     random = np.random.default_rng([protocol.seed, number])
     groups = np.zeros(len(corpus)) if corpus.groups is None else corpus.groups
     names = np.unique(groups)
     seen = random.permutation(names)[: max(1, int(protocol.seen_groups * len(names) + 1e-9))]
     pictures = random.permutation(np.flatnonzero(np.isin(groups, seen)))
     parts = np.full(len(corpus), "novel", "U7")
-    parts[pictures] = "heldout"
-    parts[pictures[: round(protocol.train_share * len(pictures))]] = "train"
-    return parts
+    parts[np.isin(firsts, firsts[pictures])] = ""  # a copy of a seen picture is not novel
+    train, heldout = _cut(pictures, firsts, protocol.train_share)
+    if len(pictures) > 1 and not (len(train) and len(heldout)) and len(set(firsts[pictures])) < len(pictures):
+        raise InputError("too many of the pictures are copies of one another to hold some out: add others")
+    parts[train], parts[heldout] = "train", "heldout"
+    return replace(_sample(corpus, number, parts, protocol), left_out=int(np.sum(parts == "")))
 
 
 def _sample(corpus: Corpus, number: int, parts: np.ndarray, protocol: Protocol) -> Sample:

@@ -1,12 +1,13 @@
 """Scores as tidy tables: the prior's absolute, and every method's as its gain over that."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
+from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.measures.annotation import (
     LEVELS,
@@ -58,7 +59,8 @@ def score_levels(models: dict[str, Model], sample: Sample) -> pd.DataFrame:
         actual = corpus.word_matrix()
         curves = {"prior": normalized_score_curve(prior_of(sample), actual)}
         for method, model in models.items():
-            predicted = model.predict_words(corpus, split_method(method, [model.label or model.name])[1])
+            rule = split_method(method, [model.label or model.name])[1]
+            predicted = over_words_of(corpus, model, model.predict_words(corpus, rule))
             curves[method] = normalized_score_curve(predicted, actual) - curves["prior"]
         for method, curve in curves.items():
             columns = dict(zip(COLUMNS, (sample.number, method, split, "NS", curve), strict=True))
@@ -71,10 +73,11 @@ def score_words(fits: list[tuple[Model, Sample]]) -> pd.DataFrame:
     rows = []
     for model, sample in fits:
         heldout = aligned(sample, model).heldout
-        found = word_precision_recall(model.predict_regions(heldout), heldout, threshold(_WORD_LEVELS))
+        predicted = over_words_of(heldout, model, model.predict_regions(heldout))
+        found = word_precision_recall(predicted, heldout, threshold(_WORD_LEVELS))
         rows += [
             (word, level, found[0][i, j], found[1][i, j])
-            for j, word in enumerate(model.vocabulary_)
+            for j, word in enumerate(heldout.vocabulary)
             for i, level in enumerate(_WORD_LEVELS)
         ]
     grouped = pd.DataFrame(rows, columns=["word", "level", "precision", "recall"]).groupby(["word", "level"])
@@ -96,19 +99,26 @@ def bands(table: pd.DataFrame, along: str) -> pd.DataFrame:
 
 
 def aligned(sample: Sample, model: Model) -> Sample:
-    """The sample with the model's words, in the model's order."""
+    """The sample with its own words, and then any others that the model may predict."""
     if not hasattr(model, "vocabulary_"):
         raise InputError(f"{model.name} is not fitted yet")
-    if all(corpus.vocabulary == model.vocabulary_ for corpus in sample.splits.values()):
+    words = sample.train.vocabulary
+    if set(words).isdisjoint(model.vocabulary_):
+        raise InputError(f"{model.name} knows none of this sample's words, such as {words[0]!r}")
+    listed = [corpus.vocabulary for corpus in sample.splits.values()]
+    words = tuple(dict.fromkeys(chain(*listed, model.vocabulary_)))
+    if all(vocabulary == words for vocabulary in listed):
         return sample
-    unknown = sorted(set(sample.heldout.vocabulary) - set(model.vocabulary_))
-    if len(unknown) == len(sample.heldout.vocabulary):
-        raise InputError(f"{model.name} knows none of this sample's words, such as {unknown[0]!r}")
-    if unknown:
-        message = f"{len(unknown)} of the sample's words, such as {unknown[0]!r}, are unknown to {model.name}"
-        warnings.warn(f"{message}, and are not scored", stacklevel=4)
-    splits = {split: corpus.with_vocabulary(model.vocabulary_) for split, corpus in sample.splits.items()}
+    splits = {split: corpus.with_vocabulary(words) for split, corpus in sample.splits.items()}
     return replace(sample, **splits)  # type: ignore[arg-type]
+
+
+def over_words_of(corpus: Corpus, model: Model, predicted: np.ndarray) -> np.ndarray:
+    """The model's predictions with a column for each of the corpus's words: 0 for one that it lacks."""
+    if corpus.vocabulary == model.vocabulary_:
+        return predicted
+    column = {word: i for i, word in enumerate(model.vocabulary_)}
+    return np.pad(predicted, ((0, 0), (0, 1)))[:, [column.get(word, -1) for word in corpus.vocabulary]]
 
 
 def level_of(sample: Sample, level: int | None = None) -> int:
@@ -124,7 +134,8 @@ def _evaluate(
         actual = corpus.word_matrix()
         baseline = _scores(prior, actual, prior, level, also)
         for method, rule in methods.items():
-            found = gains(_scores(model.predict_words(corpus, rule), actual, prior, level, also), baseline)
+            predicted = over_words_of(corpus, model, model.predict_words(corpus, rule))
+            found = gains(_scores(predicted, actual, prior, level, also), baseline)
             rows += [(sample.number, method, split, *gain) for gain in found.items()]
     return pd.DataFrame(rows, columns=COLUMNS)
 

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from wordpix.errors import InputError
 from wordpix.jobs import run_jobs
 from wordpix.vision.album import Album, Picture
 from wordpix.vision.backbone import View, remembered_views, views
-from wordpix.vision.copies import thumbnail
+from wordpix.vision.copies import copy_groups, thumbnail
 from wordpix.vision.deep import describe_deep, group_patches, require_deep
 from wordpix.vision.features import FEATURE_NAMES, describe_planes, kept_regions
 from wordpix.vision.layout import neighbours_of, sketch_of
@@ -44,11 +45,13 @@ def extract(
     on_error: Callable[[Picture, str], None] | None = None,
     store: Path | None = None,
     views_store: Path | None = None,
+    find_copies: bool = True,
 ) -> Corpus:
     """With `on_error`, an unreadable picture is reported to it and left out. Otherwise it is an error.
 
     With `store`, each finished picture that has a stamp is kept under that folder, and not computed again.
     With `views_store`, so are the backbone's patches, which take a third of a megabyte a picture.
+    A corpus from which no sample will be drawn can do without `find_copies`, which compares every pair.
     """
     functions, words = import_functions(settings), len(album.mask_words)
     stored = PictureStore(store, settings, words) if store else None
@@ -73,7 +76,10 @@ def extract(
         raise InputError("no picture could be read")
     if settings.segment or pictures[0].load_regions:
         _warn_if_much_is_dropped(found, settings)
-    return _as_corpus(pictures, found, album.mask_words, settings.backbone if settings.deep else "")
+    corpus = _as_corpus(pictures, found, album.mask_words, settings.backbone if settings.deep else "")
+    if not find_copies:
+        return corpus
+    return replace(corpus, copies=copy_groups(np.array([arrays["thumbnail"] for arrays in found])))
 
 
 def picture_regions(
