@@ -8,6 +8,7 @@ import sys
 import pytest
 from projects import ROOT
 
+from wordpix.pipeline.overview import with_tables
 from wordpix.report.headline import readme_tables
 from wordpix.report.results import Results
 
@@ -28,10 +29,9 @@ def test_a_saved_notebook_has_clean_outputs(file):
 
 def test_the_readme_has_the_figures_in_results(monkeypatch):
     monkeypatch.chdir(ROOT)
-    for table in readme_tables(Results()):
-        assert f"\n\n{table}\n\n" in (ROOT / "README.md").read_text(encoding="utf-8"), (
-            f"README.md should have:\n{table}"
-        )
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert readme.count("The stage `overview` writes") == len(readme_tables(Results()))
+    assert readme == with_tables(readme, Results()), "run `dvc repro --single-item sources overview`"
 
 
 @pytest.mark.parametrize(("saved", "passes"), [("0.667", True), ("0.677", False)])

@@ -12,9 +12,9 @@ import pytest
 from projects import PROBE, ROOT, masked, run_notebook, set_parameters
 from ruamel.yaml import YAML
 
-from wordpix.pipeline import plan
+from wordpix.report.reproduction import reproduction
 from wordpix.report.results import Results
-from wordpix.study.parameters import load_parameters, read_yaml
+from wordpix.study.parameters import read_yaml
 
 RUNS = dict.fromkeys(read_yaml(ROOT / "params.yaml")["run"], [])
 
@@ -23,7 +23,14 @@ RUNS = dict.fromkeys(read_yaml(ROOT / "params.yaml")["run"], [])
 def checkout(project, monkeypatch):
     for name in "wordpix", "notebooks", "data/tables":
         shutil.copytree(ROOT / name, project / name)
-    for name in "dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", "data/watched/README.md":
+    for name in (
+        "dvc.yaml",
+        "extras/dvc.yaml",
+        ".dvcignore",
+        ".gitignore",
+        ".dvc/config",
+        "data/watched/README.md",
+    ):
         (project / name).parent.mkdir(exist_ok=True)
         shutil.copy(ROOT / name, project / name)
     subprocess.run(["git", "init", "-q"], check=True)
@@ -49,12 +56,13 @@ def edit(file, old, new):
 
 
 @pytest.mark.filterwarnings("ignore:the protocol leaves little")
-def test_after_the_demo_dvc_reruns_only_what_a_change_touches(checkout):
+def test_dvc_reruns_only_what_a_change_touches(checkout):
     listed = dict.fromkeys(("segment", "annotation", "iterations"), ["scenes"])
     set_parameters(checkout, collections={"scenes": {"reader": "scenes", "pictures": 60}}, run=listed)
-    printed = run("python", "-m", "wordpix.pipeline", "demo")
-    assert re.search("Changed: .*annotation.csv.*Next", printed, re.S)
-    assert (checkout / "data/scenes/sweep/scores.csv").exists()
+    assert "annotation" in stages(run("dvc", "repro", "annotation@scenes", "iterations@scenes"))
+    assert "All 2 editions under results/ belong" in run("dvc", "repro", "--force", "sources")
+    run("git", "add", "results", "data")
+    run("git", "-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "--message", "Publish")
     edition = (checkout / "results/scenes/12_annotation.ipynb").read_text()
     assert "publish = True" not in edition and "%|" not in edition and str(checkout) not in edition
 
@@ -64,8 +72,11 @@ def test_after_the_demo_dvc_reruns_only_what_a_change_touches(checkout):
     for cell in notebook["cells"]:
         cell.get("outputs", []).clear()
     (checkout / "notebooks/13_iterations.ipynb").write_text(json.dumps(notebook))
-    assert stages(run("dvc", "repro", "annotation@scenes", "sweep@scenes")) == {"sources"}
-    assert run("dvc", "status", "--json", "--with-deps", "annotation@scenes", "sweep@scenes").strip() == "{}"
+    assert stages(run("dvc", "repro", "annotation@scenes", "iterations@scenes")) == {"sources"}
+    assert (
+        run("dvc", "status", "--json", "--with-deps", "annotation@scenes", "iterations@scenes").strip()
+        == "{}"
+    )
 
     fitted = sorted(checkout.glob("data/cache/[cft]*/*"))
     edit(checkout / "wordpix/plots/style.py", '"#d55e00"', '"#d55e01"')
@@ -75,17 +86,23 @@ def test_after_the_demo_dvc_reruns_only_what_a_change_touches(checkout):
     # As after `dvc pull`: the stages' outputs are here, and the cache is not.
     shutil.rmtree(checkout / "data/cache")
     set_parameters(checkout, fit={"models": ["discrete-translation", "linear-D-0", "linear-I-0"]})
-    assert Results().changed == {"scenes": ["fit", "fit.models"]}
+    assert Results().stale["scenes"] == ["12_annotation", "13_iterations"]  # whose plots changed
     assert Results().title("scenes") == "scenes (synthetic)*"
     assert "Fitting 2 of 6: linear-I-0\n" in run("dvc", "repro", "annotation@scenes")
-    assert Results().changed == {"scenes": []}
+    assert run("dvc", "repro", "--force", "sources").count(
+        "are stale. Their stages are:\niterations@scenes\n"
+    )
+    said = reproduction(checkout, ["scenes"])
+    assert (
+        re.search(r"annotation.csv: \d+ rows .*published with other code", said) and "iterations" not in said
+    )
 
     set_parameters(checkout, fit={"models": ["linear-D-0"]}, run=RUNS)
-    assert set(Results().stacked("annotation").method) == {"prior", "linear-D-0-doc-vert"}
+    assert set(Results().rows("scenes", "annotation").method) == {"prior", "linear-D-0-doc-vert"}
     values = read_yaml(checkout / "params.yaml")
     del values["collections"]["scenes"]
     YAML().dump(values, checkout / "params.yaml")
-    assert Results().gather("annotation") == {}
+    assert Results().folders == {}
 
 
 def test_dvc_watches_ones_own_files_and_a_failure_keeps_the_results(checkout):
@@ -115,30 +132,28 @@ def test_dvc_watches_ones_own_files_and_a_failure_keeps_the_results(checkout):
     assert {file: file.read_bytes() for file in checkout.glob("results/toy/*")} == before
 
 
-def test_the_study_runs_notebooks_side_by_side_and_dvc_then_finds_them_done(checkout, monkeypatch, capfd):
+def test_neither_a_name_nor_a_profile_is_run_as_code(checkout, monkeypatch):
+    name = "a;touch made"
     set_parameters(
         checkout,
-        run={"read": ["toy"], "iterations": ["toy"], "information": ["toy"]},
+        collections={name: {"reader": "corpus", "path": "toy.npz"}},
+        run={"read": [name], "iterations": [name]},
         iterations={"methods": ["discrete-translation"]},
-        information={"regions": {}},
     )
-    repro = plan.repro
-    monkeypatch.setattr(plan, "repro", lambda root, *names: "overview" in names or repro(root, *names))
-    monkeypatch.setattr(plan, "_MANY", 2)
-    plan.study(checkout, load_parameters(checkout))
-    printed = capfd.readouterr().out
-    assert "Running 2 notebooks" in printed
-    assert stages(printed) == {"sources", "read", "context", "sweep", "concepts"}
-    assert (checkout / "data/toy/sweep/scores.csv").read_text().startswith("sample,method")
+    (profile := checkout / "ipython/profile_default").mkdir(parents=True)
+    (profile / "ipython_kernel_config.py").write_text("c.InlineBackend.figure_formats = ['svg']")
+    (checkout / "startup.py").write_text(f"open({str(checkout / 'made')!r}, 'w')")
+    monkeypatch.setenv("IPYTHONDIR", str(profile.parent))
+    monkeypatch.setenv("PYTHONSTARTUP", str(checkout / "startup.py"))
+    run("dvc", "repro", f"iterations@{name}")
+    edition = (checkout / "results" / name / "13_iterations.ipynb").read_text()
+    assert "image/png" in edition and "image/svg" not in edition and not (checkout / "made").exists()
 
 
-def test_released_parameters_and_stage_names_still_make_a_pipeline(checkout):
-    shutil.copy(ROOT / "tests/released/params.yaml", checkout)
-    released = read_yaml(ROOT / "tests/released/names.yaml")["stages"]
-    listed = run("dvc", "stage", "list", "--name-only").split()
+@pytest.mark.parametrize("stored", ["params.yaml", "e76856d/params.yaml"])
+def test_released_parameters_and_stage_names_still_make_a_pipeline(checkout, stored):
+    shutil.copy(ROOT / "tests/released" / stored, checkout)
+    released = read_yaml(ROOT / "tests/released/stages.yaml")
+    listed = run("dvc", "stage", "list", "--name-only", "--fail").split()
     assert set(released) <= {name.partition("@")[0] for name in listed}
-    values = read_yaml(checkout / "params.yaml")
-    for stage in read_yaml(checkout / "dvc.yaml")["stages"].values():
-        for key in stage.get("do", {}).get("params", [None])[1:]:
-            section, _, name = key.partition(".")
-            assert not name or name in values[section]
+    run("dvc", "repro", "sources")

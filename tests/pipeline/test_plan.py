@@ -6,8 +6,6 @@ import pytest
 
 from wordpix.errors import InputError
 from wordpix.pipeline import plan
-from wordpix.pipeline.demo import demo
-from wordpix.study.parameters import load_parameters
 
 PARAMS = """
 format: 1
@@ -52,16 +50,35 @@ def commands(tmp_path, monkeypatch):
     def commands_of(target):
         asked = []
         monkeypatch.setattr(plan, "repro", lambda _, *arguments: asked.append(" ".join(arguments)))
-        target(tmp_path, load_parameters(tmp_path))
+        target(tmp_path)
         return asked
 
     return commands_of
 
 
+def test_the_demo_is_always_forced_and_the_study_only_at_first(commands, tmp_path):
+    (tmp_path / "params.yaml").write_text(PARAMS.replace("annotation: [scenes, ", "annotation: ["))
+    assert commands(plan.study)[0] == "--force corpus@scenes"
+    assert commands(plan.study)[0] == "corpus@scenes"
+    assert commands(plan.demo) == ["--force corpus@scenes"]
+
+
+def test_the_extras_are_those_that_can_run_here(commands, tmp_path, capsys):
+    (tmp_path / "extras").mkdir()
+    (tmp_path / "extras/dvc.yaml").write_text(
+        'stages: {pixels: {foreach: [saiapr, flickr8k], do: {cmd: "true"}}}'
+    )
+    assert commands(plan.extras) == [
+        "--force extras/dvc.yaml:pixels@saiapr",
+        "--single-item sources overview",
+    ]
+    assert "left as they were: flickr8k" in capsys.readouterr().out
+
+
 def test_the_demo_never_falls_back_to_every_stage(commands, tmp_path):
     (tmp_path / "params.yaml").write_text(PARAMS.replace("[scenes, ", "["))
     with pytest.raises(InputError, match="must list scenes"):
-        commands(demo)
+        commands(plan.demo)
 
 
 @pytest.mark.parametrize(
@@ -74,8 +91,10 @@ def test_the_study_runs_what_it_can_and_names_the_rest(
     # conftest.py forbids git the network, so the download fails as it would offline.
     monkeypatch.setenv("WORDPIX_ACCEPT_TERMS", accepted)
     assert commands(plan.study) == [
-        "sources corpus@scenes corpus@more-scenes corpus@saiapr annotation@scenes",
-        "--single-item overview",
+        "--force corpus@scenes annotation@scenes",
+        "--force corpus@more-scenes",
+        "--force corpus@saiapr",
+        "--single-item sources overview",
     ]
     printed = capsys.readouterr().out
     states = dict(line.split() for line in printed.splitlines()[:5])

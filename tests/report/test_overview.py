@@ -1,6 +1,5 @@
 """The overview as the pipeline exports it: from the published results, from changed ones, and from few."""
 
-import json
 import re
 import shutil
 
@@ -8,13 +7,10 @@ import nbformat
 import pandas as pd
 import pytest
 from projects import ROOT, run_notebook
-from ruamel.yaml import YAML
 
-from wordpix.pipeline import extras
-from wordpix.pipeline.notebooks import publish_notebook
+from wordpix.pipeline.overview import publish_overview
 from wordpix.report import article
 from wordpix.report.results import Results
-from wordpix.study.parameters import load_parameters, read_yaml
 
 OVERVIEW = ROOT / "overview"
 
@@ -22,8 +18,7 @@ OVERVIEW = ROOT / "overview"
 @pytest.fixture
 def copy(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "results", tmp_path / "results", ignore=shutil.ignore_patterns("*.ipynb"))
-    for name in "params.yaml", "dvc.yaml", "dvc.lock":
-        shutil.copy(ROOT / name, tmp_path)
+    shutil.copy(ROOT / "params.yaml", tmp_path)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
@@ -44,7 +39,7 @@ def keep_only(copy, *names):
 
 def test_the_published_page_is_whole_short_and_not_overturned():
     text = (OVERVIEW / "README.md").read_text(encoding="utf-8")
-    assert "~~" not in text and "Left out" not in text and "other parameters" not in text
+    assert "~~" not in text and "Left out" not in text
     prose = re.sub(r"(?m)^\|.*|\]\([^)]*\)", "", text)
     assert 1000 < len(prose.split()) <= 5000
     assert {f"figures/{file.name}" for file in (OVERVIEW / "figures").iterdir()} == set(
@@ -90,26 +85,19 @@ def test_the_pipeline_exports_pages_and_figures(copy):
     (copy / "data").mkdir()
     (copy / "notebooks").mkdir()
     shutil.copy(ROOT / "notebooks/00_overview.ipynb", copy / "notebooks")
-    publish_notebook(copy, "00_overview")
+    shutil.copy(ROOT / "README.md", copy)
+    publish_overview(copy)
+    assert "Left out" in (copy / "README.md").read_text(encoding="utf-8")
     text = (copy / "overview/README.md").read_text(encoding="utf-8")
     assert "](../notebooks/11_models.ipynb)" in text and "](appendix.md)" in text and "import " not in text
     assert all((copy / "overview" / name).stat().st_size for name in re.findall(r"figures/[^)]+", text))
     assert "Table 4: PR on regions" in (copy / "overview/appendix.md").read_text(encoding="utf-8")
 
 
-def test_an_opt_in_edition_is_marked_once_its_parameters_change(copy, monkeypatch, capsys):
-    (copy / "results/extras.json").unlink()
-    ran = []
-    monkeypatch.setattr(extras, "availability", lambda _, name: ("", "no torch" * (name != "voc-deep")))
-    monkeypatch.setattr(extras.subprocess, "call", lambda command, cwd: ran.append(command[-2:]))
-    monkeypatch.setattr(extras, "repro", lambda *_: None)
-    extras.extras(copy, load_parameters(copy))
-    assert ran == [["42_pixels", "voc-deep"], ["01_photographs", "voc-deep"]]
-    assert "flickr8k\n  no torch" in capsys.readouterr().out
-    assert json.loads((copy / "results/extras.json").read_bytes())["format"] == 1
-    assert Results().changed["voc-deep"] == []
-
-    values = read_yaml(copy / "params.yaml")
-    values["collections"]["voc-deep"]["regions"]["deep_side"] = 224
-    YAML().dump(values, copy / "params.yaml")
-    assert Results().changed["voc-deep"] == ["collections.voc-deep"]
+def test_the_published_page_names_exactly_the_stale_collections(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    notice = "".join(
+        re.findall(r"(?m)^> .*are stale.*", (OVERVIEW / "README.md").read_text(encoding="utf-8"))
+    )
+    stale = [name for name, editions in Results().stale.items() if editions]
+    assert re.findall("`(.*?)`", notice) == stale, "run `dvc repro --single-item sources overview`"

@@ -41,6 +41,8 @@ def edited(folder, old, new):
         ("\nrun:", "\nvariants: {CRM: {model: MoM-LDA}}\nrun:", "CRM is a built-in name"),
         ("\nrun:", "\nvariants: {mine: {nodes: 3}}\nrun:", "variants.mine.model: Field required"),
         ("saiapr}", "saiapr, protocol: {sead: 1}}", "collections.saiapr.protocol: sead: no such setting"),
+        ("  saiapr: {", "  ../up: {reader: scenes}\n  saiapr: {", "'../up' cannot name a folder"),
+        ("reader: saiapr", "reader: sources", "no reader is called 'sources'; there are authors, coco"),
         ("format: 1", "format: 2", "format"),
     ],
 )

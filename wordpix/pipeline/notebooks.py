@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -15,9 +16,13 @@ from PIL import Image, ImageChops, ImageStat
 from wordpix.errors import InputError
 from wordpix.storage import scratch_folder, whole_file
 from wordpix.study import STAGING
-from wordpix.study.corpora import definition_of
-from wordpix.study.parameters import load_parameters
-from wordpix.study.provenance import Provenance, stamp_path, with_files
+from wordpix.study.stamps import write_stamp
+
+# jsonschema would spend seconds compiling this optional grammar, which notebooks never use.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+import nbformat  # noqa: E402
+import papermill  # noqa: E402
+from traitlets.config import Config  # noqa: E402
 
 _PROGRESS = re.compile(r"^.*\d+%\|.*\| *\d+/\d+ \[.*$|^\s*$")
 
@@ -27,16 +32,14 @@ def publish_edition(root: Path, name: str, collection: str) -> None:
 
     They wait in a folder of their own until the last cell has run, so a failure changes no result.
     """
-    params = load_parameters(root)
-    definition_of(params, collection)
-    stamp = Provenance(root, params).stamp(name, collection)
-    with scratch_folder(root / "data") as staging:
+    with scratch_folder(root / "data") as staging, ThreadPoolExecutor() as beside:
+        stamping = beside.submit(_stamp, root, name, collection)
         notebook = executed(root, name, collection, staging, up="../../")
-        stamp = with_files(stamp, sorted(staging.iterdir()))
+        stamp = stamping.result()
+        tables = sorted(staging.iterdir())
         _write(notebook, staging / f"{name}.ipynb")
         put_in_place(staging, root / "results" / collection)
-    with whole_file(root / stamp_path(name, collection)) as draft:
-        draft.write_bytes(f"{json.dumps(stamp)}\n".encode())
+    write_stamp(root, name, collection, stamp, [table.name for table in tables])
 
 
 def refresh(root: Path, *names: str) -> None:
@@ -70,11 +73,15 @@ def put_in_place(staging: Path, folder: Path) -> None:
         file.replace(target)
 
 
-def _execute(root: Path, name: str, parameters: dict[str, Any], variables: dict[str, str]) -> Any:
-    # jsonschema would spend seconds compiling this optional grammar, which notebooks never use.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    import papermill
+def _stamp(root: Path, name: str, collection: str) -> dict[str, Any]:
+    """Its imports and its reading of the code take seconds, for which a starting kernel leaves a core free."""
+    from wordpix.study.parameters import load_parameters
+    from wordpix.study.provenance import Provenance
 
+    return Provenance(root, load_parameters(root)).stamp(name, collection)
+
+
+def _execute(root: Path, name: str, parameters: dict[str, Any], variables: dict[str, str]) -> Any:
     with scratch_folder(root / "data") as home, patch.dict(os.environ, variables):
         _isolate(root, home)
         try:
@@ -87,6 +94,8 @@ def _execute(root: Path, name: str, parameters: dict[str, Any], variables: dict[
                 request_save_on_cell_execute=False,
                 progress_bar={"desc": name} if sys.stderr.isatty() else False,
                 extra_arguments=["--log-level=CRITICAL", "--HistoryManager.enabled=False"],
+                # A kernel that has workers never ends by itself, and would be waited for.
+                config=Config({"KernelManager": {"shutdown_wait_time": 0.4}}),
             )
         except papermill.PapermillExecutionError as error:
             if error.ename == InputError.__name__:
@@ -119,8 +128,6 @@ def _moved_links(markdown: str, up: str) -> str:
 
 
 def _write(notebook: Any, file: Path) -> None:
-    import nbformat
-
     notebook.metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"

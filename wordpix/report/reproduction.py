@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from wordpix.errors import InputError
-from wordpix.study.provenance import STAMPS, read_stamp
 from wordpix.study.revisions import Revision
+from wordpix.study.stamps import read_stamp, stamp_path, stamps_of
 
 
 def reproduction(root: Path, collections: Iterable[str]) -> str:
@@ -19,9 +19,8 @@ def reproduction(root: Path, collections: Iterable[str]) -> str:
         return "Nothing is committed yet, so there are no published tables to compare with."
     compared, lines = 0, []
     for collection in collections:
-        for file in sorted((root / STAMPS / collection).glob("*.json")):
-            now = read_stamp(file.read_bytes())
-            then = read_stamp(published.read(file.relative_to(root).as_posix()))
+        for notebook, now in stamps_of(root, collection).items():
+            then = read_stamp(published.read(stamp_path(notebook, collection)))
             is_like = now["fingerprints"] == then.get("fingerprints")
             cause = "" if is_like else " (published with other code or parameters)"
             for name in now["files"]:

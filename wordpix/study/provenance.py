@@ -8,9 +8,7 @@ import ast
 import json
 import re
 import sys
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +18,8 @@ from wordpix.fingerprint import code_files, digest, home_of, is_installed, parse
 from wordpix.models.registry import BUILT_IN
 from wordpix.schema import Settings
 from wordpix.study.parameters import Parameters
+from wordpix.study.stamps import is_stamped, stamps_of
 
-STAMPS = "data/stamps"
 _READ_BY_STUDY = (
     *("protocol", "models", "annotation.ns_level"),
     *("fit.iterations", "fit.translation_iterations", "fit.seed"),
@@ -44,6 +42,7 @@ class Provenance:
         self.root, self.params = root, params
         self.watches_own_files = False  # whether a fingerprint so far rests on the user's files or modules
         self._known: dict[str, str] = {}
+        self._notebooks = {file.stem: file for file in sorted(root.glob("notebooks/*.ipynb"))}
 
     def fingerprints(self) -> dict[str, str]:
         """By their file names under data/sources."""
@@ -55,7 +54,7 @@ class Provenance:
 
     def of_notebook(self, name: str) -> str:
         if name not in self._known:
-            self._known[name] = self._of_code(self._notebooks[name])
+            self._known[name] = self._of_code(_read_notebook(self._notebooks[name]))
         return self._known[name]
 
     def of_collection(self, name: str) -> str:
@@ -72,8 +71,9 @@ class Provenance:
         )
 
     def stamp(self, notebook: str, collection: str) -> dict[str, Any]:
-        """What the edition would be made with now. `with_files` completes it."""
-        keys = ("collection", "regions", "variants", *_READ_BY_STUDY, *self._notebooks[notebook].keys)
+        """What the edition would be made with now."""
+        mentioned = _read_notebook(self._notebooks[notebook]).keys
+        keys = ("collection", "regions", "variants", *_READ_BY_STUDY, *mentioned)
         parameters = {
             key: value
             for key, value in self.params.settings_of(collection).items()
@@ -82,31 +82,27 @@ class Provenance:
         fingerprints = [self.of_notebook(notebook), self.of_collection(collection)]
         return {"format": 1, "fingerprints": fingerprints, "parameters": parameters}
 
-    def stale(self, collection: str) -> dict[str, list[str]]:
-        """By notebook, the tables of each edition that the present code and parameters did not make."""
-        folder, present, found = self.root / "results" / collection, self.of_collection(collection), {}
+    def stale(self, collection: str) -> list[str]:
+        """The notebooks whose editions the present code and parameters did not make."""
+        folder, stamps = self.root / "results" / collection, stamps_of(self.root, collection)
+        present, found = self.of_collection(collection), []
         for notebook in sorted(file.stem for file in folder.glob("*.ipynb")):
-            stamp = read_stamp(_content(self.root / stamp_path(notebook, collection)))
-            files = stamp.get("files", {})
+            stamp = stamps.get(notebook, {})
+            files = [folder / name for name in stamp.get("files", ())]
             if (
                 notebook not in self._notebooks
                 or stamp.get("fingerprints") != [self.of_notebook(notebook), present]
-                or not all(is_stamped(stamp, name, _content(folder / name)) for name in files)
+                or not all(
+                    file.is_file() and is_stamped(stamp, file.name, file.read_bytes()) for file in files
+                )
             ):
-                found[notebook] = list(files)
+                found.append(notebook)
         return found
 
     def is_current(self, collection: str, name: str) -> bool:
         """Whether the present code and parameters made results/<collection>/<name>."""
-        stale = self.stale(collection)
-        stamps = (self.root / STAMPS / collection).glob("*.json")
-        return any(
-            name in read_stamp(file.read_bytes())["files"] for file in stamps if file.stem not in stale
-        )
-
-    @cached_property
-    def _notebooks(self) -> dict[str, Code]:
-        return {file.stem: _read_notebook(file) for file in sorted(self.root.glob("notebooks/*.ipynb"))}
+        stamps = stamps_of(self.root, collection)
+        return any(name in stamps[notebook]["files"] for notebook in stamps.keys() - self.stale(collection))
 
     def _of_code(self, code: Code) -> str:
         values = repr([(key, _value(self.params, key)) for key in sorted({*_READ_BY_STUDY, *code.keys})])
@@ -131,32 +127,6 @@ class Provenance:
         """Under data/tables. A name may be put together, so its end is enough."""
         ends = tuple(Path(text).name for text in strings if re.search(r"\w\.csv$", text))
         return [file for file in self.root.glob("data/tables/*") if file.name.endswith(ends)]
-
-
-def stamp_path(notebook: str, collection: str) -> str:
-    return f"{STAMPS}/{collection}/{notebook}.json"
-
-
-def read_stamp(content: bytes | None) -> dict[str, Any]:
-    """Empty where there is none."""
-    return json.loads(content or b"{}")
-
-
-def with_files(stamp: Mapping[str, Any], files: list[Path]) -> dict[str, Any]:
-    return {**stamp, "files": {file.name: _checksum(file.read_bytes()) for file in files}}
-
-
-def is_stamped(stamp: Mapping[str, Any], name: str, content: bytes | None) -> bool:
-    """Whether the run that left this stamp wrote this file."""
-    return content is not None and stamp.get("files", {}).get(name) == _checksum(content)
-
-
-def _checksum(content: bytes) -> str:
-    return digest(content.splitlines())  # git may change the ends of lines
-
-
-def _content(file: Path) -> bytes | None:
-    return file.read_bytes() if file.is_file() else None
 
 
 def _value(params: Parameters, key: str) -> object:

@@ -10,10 +10,11 @@ import pandas as pd
 from wordpix.errors import InputError
 from wordpix.study.corpora import definition_of
 from wordpix.study.naming import score_correspondence
-from wordpix.study.provenance import Provenance, is_stamped, read_stamp, stamp_path
+from wordpix.study.provenance import Provenance
 from wordpix.study.revisions import Revision
 from wordpix.study.samples import Protocol, Sample
 from wordpix.study.scoring import COLUMNS, evaluate, score_prior
+from wordpix.study.stamps import is_stamped, read_stamp, stamp_path
 from wordpix.study.workspace import Study
 
 TABLES = {"annotation": "12_annotation", "correspondence": "15_correspondence"}  # with their notebooks
