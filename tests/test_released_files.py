@@ -1,4 +1,4 @@
-"""Corpora and models that f2f054a stored, and models written for it, still give its answers."""
+"""Corpora and models that released versions stored, and models written for them, still give their answers."""
 
 import numpy as np
 import pytest
@@ -10,6 +10,7 @@ from toys import toy
 from wordpix import Corpus, load_model, make_model
 from wordpix.models.registry import REGISTERED
 
+LATER = HERE / "e76856d"
 with np.load(HERE / "predictions.npz") as file:
     PREDICTIONS = dict(file)
 
@@ -33,3 +34,21 @@ def test_a_stored_corpus_opens_whole():
     assert_allclose(stored.blobs, drawn.blobs, atol=1e-6)
     assert_array_equal(stored.blob_offsets, drawn.blob_offsets)
     assert [stored.words_of(i) for i in range(46)] == [drawn.words_of(i) for i in range(46)]
+
+
+with np.load(LATER / "predictions.npz") as file:
+    LATER_PREDICTIONS = dict(file)
+
+
+@pytest.mark.parametrize("key", LATER_PREDICTIONS)
+def test_a_model_that_e76856d_stored_predicts_as_it_did(key):
+    stored, corpus = load_model(LATER / "models" / f"{key}.npz"), Corpus.load(LATER / "toy.npz")
+    assert_allclose(every_prediction(stored, corpus.take(UNSEEN)), LATER_PREDICTIONS[key], atol=1e-4)
+
+
+def test_a_corpus_that_e76856d_cut_opens_whole():
+    stored = Corpus.load(LATER / "scenes.npz")
+    with np.load(LATER / "scenes.npz") as arrays:
+        assert {"blobs", "truth", "names", "groups"} < set(arrays)
+        for name in set(arrays) - {"header"}:
+            assert_array_equal(getattr(stored, name), arrays[name])

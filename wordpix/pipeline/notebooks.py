@@ -74,7 +74,7 @@ def put_in_place(staging: Path, folder: Path) -> None:
 
 
 def _stamp(root: Path, name: str, collection: str) -> dict[str, Any]:
-    """Its imports and its reading of the code take seconds, for which a starting kernel leaves a core free."""
+    """This takes seconds, its imports included, so it runs on the core that a starting kernel leaves free."""
     from wordpix.study.parameters import load_parameters
     from wordpix.study.provenance import Provenance
 
