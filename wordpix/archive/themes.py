@@ -15,6 +15,7 @@ from wordpix.archive.search import keyword_matrix
 from wordpix.corpus import Corpus
 from wordpix.models.base import Model
 from wordpix.models.hierarchical import Hierarchical
+from wordpix.ties import largest, rounded
 
 BRANCHES = 12  # the most themes under one: they fit a screen
 LEAF = 96  # pictures, up to which a theme is not divided
@@ -57,9 +58,7 @@ class Arrangement:
         )
         rarity = np.log((len(corpus) + 1) / (self._words.sum(axis=0) + 1)) + 1
         meanings = (own + guesses.sqrt()) @ diags_array(rarity)
-        self._meanings = csr_array(
-            diags_array(meanings.power(2).sum(axis=1) ** -0.5) @ meanings, dtype=np.float32
-        )
+        self._meanings = csr_array(diags_array(meanings.power(2).sum(axis=1) ** -0.5) @ meanings)
         self._looks = _looks(corpus)
         self.root = self._theme(np.arange(len(corpus)), [], top=True)
 
@@ -72,16 +71,13 @@ class Arrangement:
             likeness = (self._meanings[rows] @ self._meanings[near].T).toarray()
             likeness += self._looks[rows] @ self._looks[near].T / 2
             likeness[rows[:, None] == near] = -np.inf
-            best = np.argpartition(-likeness, count - 1)[:, :count]
-            found[rows] = near[
-                np.take_along_axis(best, np.argsort(-np.take_along_axis(likeness, best, 1)), 1)
-            ]
+            found[rows] = near[largest(likeness, count)]
         return found
 
     def _theme(self, pictures: np.ndarray, words: list[str], top: bool = False) -> Theme:
         meanings, looks = self._meanings[pictures], self._looks[pictures]
         typical = meanings @ meanings.mean(axis=0) + looks @ looks.mean(axis=0) / 2
-        theme = Theme(words, pictures[np.argsort(-typical, kind="stable")].tolist())
+        theme = Theme(words, pictures[np.argsort(-rounded(typical), kind="stable")].tolist())
         branches = min(BRANCHES, round((len(pictures) / 4) ** 0.5))
         if branches > 1 and (top or len(pictures) > LEAF):
             chosen = _divide(self._corpus.take(pictures), branches, top)
@@ -98,7 +94,7 @@ class Arrangement:
         here = self._words[pictures].mean(axis=0)
         telling = rel_entr(here, above)
         telling = telling if telling.max() > 1e-9 else here
-        best = np.argsort(-telling, kind="stable")[:_NAMES]
+        best = np.argsort(-rounded(telling), kind="stable")[:_NAMES]
         return [self._corpus.vocabulary[word] for word in best if telling[word] > telling.max() / 8]
 
 
@@ -111,7 +107,7 @@ def find_themes(model: Model, corpus: Corpus) -> Theme:
 def best_guesses(predicted: np.ndarray) -> csr_array:
     """(pictures, words) probabilities, of which each picture keeps its best few."""
     count = min(_GUESSES, predicted.shape[1])
-    best = np.argpartition(-predicted, count - 1)[:, :count]
+    best = largest(predicted, count)
     values = np.take_along_axis(predicted, best, axis=1).ravel()
     return csr_array((values, best.ravel(), count * np.arange(len(best) + 1)), predicted.shape)
 
@@ -139,11 +135,11 @@ def _divide(corpus: Corpus, branches: int, top: bool) -> np.ndarray:
         )
         for seed in range(4 if top else 1)
     ]
-    tree = max(trees, key=lambda tree: tree.history_[-1])
+    tree = max(trees, key=lambda tree: round(tree.history_[-1], 6))
     words = np.einsum("wlc,lc->wc", tree.word_table_[:, tree.paths_], tree.level_weights_)
     exponents = corpus.word_counts[seen].max() / np.maximum(corpus.word_counts, 1)
     from_words = exponents[:, None] * (keyword_matrix(corpus) @ np.log(words))
-    return np.argmax(np.log(tree.predict_clusters(corpus) + 1e-300) + from_words, axis=1)
+    return rounded(np.log(tree.predict_clusters(corpus) + 1e-300) + from_words).argmax(axis=1)
 
 
 def _looks(corpus: Corpus) -> np.ndarray:
@@ -151,5 +147,5 @@ def _looks(corpus: Corpus) -> np.ndarray:
     looks = corpus.picture_features
     if looks is None:
         looks = np.zeros((len(corpus), 1)) if corpus.has_tokens else corpus.mean_over_blobs(corpus.blobs)
-    looks = (looks - looks.mean(axis=0)) / (looks.std(axis=0) + 1e-6)
-    return (looks / (np.linalg.norm(looks, axis=1, keepdims=True) + 1e-6)).astype(np.float32)
+    looks = (looks - looks.mean(axis=0, dtype=np.float64)) / (looks.std(axis=0) + 1e-6)
+    return looks / (np.linalg.norm(looks, axis=1, keepdims=True) + 1e-6)

@@ -142,7 +142,7 @@ class CorrLda(EMModel[list[Block], Counts]):
         return (self.alpha_ + sums @ chosen).T
 
     def _blob_logs(self) -> np.ndarray:
-        """For `_emit`, in float64: `emissions` rounds and clips by enough to let the bound fall."""
+        """For `_emit`: `emissions` clips by enough to let the bound fall."""
         if not self.features_:
             return np.pad(expected_logs(self.blob_table_), [(0, 1), (0, 0)])  # an unseen token tells nothing
         means, variances = self.blob_table_
@@ -152,7 +152,7 @@ class CorrLda(EMModel[list[Block], Counts]):
     def _encode(self, corpus: Corpus) -> np.ndarray:
         if corpus.has_tokens:
             return Tokens.encode(corpus.blobs, self.tokens_)
-        return Gaussians.encode(scaled(corpus.blobs, self.centre_, self.axes_).astype(np.float64))
+        return Gaussians.encode(scaled(corpus.blobs, self.centre_, self.axes_))
 
     def _parts(self, corpus: Corpus) -> list[Corpus]:
         size = max(1, int(_CELLS / (max(self.settings.nodes, 256) * corpus.blob_counts.mean())))

@@ -12,7 +12,7 @@ import scipy
 from pydantic import Field
 
 from wordpix.beyond.annotator import AnnotatorSettings, KernelAnnotator, blob_shares
-from wordpix.beyond.kernels import inverse_root
+from wordpix.beyond.kernels import inverse_root, times_root
 from wordpix.beyond.points import word_pairs
 from wordpix.corpus import Corpus
 
@@ -39,17 +39,17 @@ class RegionNamer(KernelAnnotator):
         moments = np.zeros(self.basis_.shape)
         pictures, scales = corpus.word_frequencies(), np.ones(len(self.prior_))
         for iteration in range(1, self.settings.iterations + 1):
-            products, taken = np.zeros((len(pictures), len(moments))), np.ones(len(pictures), np.float32)
+            products, taken = np.zeros((len(pictures), len(moments))), np.ones(len(pictures))
             for part, likeness in kept or self._likenesses(corpus):
                 words, shares = self._shares(part, likeness, scales)
                 products[words] += shares @ likeness
                 taken[words] += shares.sum(axis=1)
                 if iteration == 1:  # in the same pass, as a large corpus's kernel is not kept
-                    codes = likeness @ self.basis_
+                    codes = times_root(likeness, self.basis_)
                     moments += codes.T @ codes
             if iteration == 1:
                 root = self.basis_ @ inverse_root(moments, _RIDGE)
-            self.region_weights_, scales = (root @ (products @ root).T).astype(np.float32), pictures / taken
+            self.region_weights_, scales = root @ (products @ root).T, pictures / taken
             self.word_scales_ = (taken / taken.max()) ** -self.settings.balance
             yield iteration
 
@@ -62,7 +62,7 @@ class RegionNamer(KernelAnnotator):
         scores = (likeness @ self.region_weights_[:, words])[blobs, rows]
         evidence = np.square(scores.clip(0)) * scales[words[rows]]
         least = (self.settings.least_share / part.word_counts)[part.word_pictures]
-        shares = share_out(evidence, blobs, keywords, blob_shares(part)[blobs], least).astype(np.float32)
+        shares = share_out(evidence, blobs, keywords, blob_shares(part)[blobs], least)
         return words, scipy.sparse.csr_array((shares, (rows, blobs)), (len(words), len(likeness)))
 
     def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:

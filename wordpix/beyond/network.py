@@ -13,8 +13,8 @@ _LEAST_LOG = -30  # keeps p squared clear of denormals, which are slow
 
 def new_layers(features: int, hidden: int, classes: int, random: np.random.Generator) -> Layers:
     shapes = (features, hidden), (hidden, classes)
-    first, second = (random.normal(0, (3 * shape[0]) ** -0.5, shape).astype(np.float32) for shape in shapes)
-    return [first, np.zeros(hidden, np.float32), second, np.zeros(classes, np.float32)]
+    first, second = (random.normal(0, (3 * shape[0]) ** -0.5, shape) for shape in shapes)
+    return [first, np.zeros(hidden), second, np.zeros(classes)]
 
 
 def forward(layers: Layers, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

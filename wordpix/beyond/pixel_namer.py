@@ -14,6 +14,7 @@ from pydantic import Field
 from wordpix.beyond.annotator import AnnotatorSettings, KernelAnnotator, blob_shares
 from wordpix.beyond.network import Layers, Slope, forward, keyword_slope, new_layers, train
 from wordpix.corpus import Corpus, gather_rows
+from wordpix.ties import rounded
 
 BACKGROUND = "background"  # as a keyword, it is the answer "none of these words"
 _HIDDEN, _BATCH, _EPOCHS, _LEAST_STEPS = 128, 16, 5, 150
@@ -45,7 +46,9 @@ class PixelNamer(KernelAnnotator):
 
     def name_regions(self, corpus: Corpus, inference: str | None = None, refusal: float = 0.0) -> np.ndarray:
         names = super().name_regions(corpus, inference, refusal)
-        best = np.concatenate([self._classes(block).argmax(axis=1) for block in self.in_blocks(corpus)])
+        best = np.concatenate(
+            [rounded(self._classes(block)).argmax(axis=1) for block in self.in_blocks(corpus)]
+        )
         return np.where(best < len(self.vocabulary_), names, -1)
 
     def labels(self, corpus: Corpus, points: np.ndarray, present: np.ndarray) -> "scipy.sparse.csr_array":
@@ -62,7 +65,7 @@ class PixelNamer(KernelAnnotator):
             columns.append(np.broadcast_to(own, evidence.shape))
         ends = np.cumsum(np.repeat([own.shape[1] for own in columns], corpus.blob_counts))
         table = np.concatenate(shares), np.concatenate(columns, axis=None), np.r_[0, ends]
-        return scipy.sparse.csr_array(table, (len(points), present.shape[1]), np.float32)
+        return scipy.sparse.csr_array(table, (len(points), present.shape[1]))
 
     def _refine_regions(self, corpus: Corpus) -> Iterator[int]:
         del self.region_weights_, self.word_scales_
@@ -97,7 +100,7 @@ class PixelNamer(KernelAnnotator):
         edge = outward.clip(max=1)[:, None] ** _EDGE_POWER
         none = np.arange(present.shape[1]) == self.none_
         things, backdrop = (_evenly(present & which)[corpus.blob_pictures] for which in (~none, none))
-        return scipy.sparse.csr_array(things * (1 - edge) + backdrop * edge, dtype=np.float32)
+        return scipy.sparse.csr_array(things * (1 - edge) + backdrop * edge)
 
     def _fit_classes(self, corpus: Corpus) -> np.ndarray:
         """(pictures, classes) the keywords, with a class for no word unless `background` is one."""
@@ -120,7 +123,7 @@ class PixelNamer(KernelAnnotator):
 
     def _rarity(self, present: np.ndarray) -> np.ndarray:
         """(classes,) without a backdrop to hold them in, "window" would take the whole of "building"."""
-        pictures = present.sum(axis=0, dtype=np.float32) + 1
+        pictures = present.sum(axis=0) + 1
         return np.log(pictures.max() / pictures) * (not self.backdrop_)
 
     def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
@@ -128,7 +131,7 @@ class PixelNamer(KernelAnnotator):
 
     def _classes(self, corpus: Corpus) -> np.ndarray:
         """(blobs, classes) the network's answer, weighed by the whole picture's and then spread."""
-        chances = forward(self._layers, self._points(corpus))[1].astype(np.float64)
+        chances = forward(self._layers, self._points(corpus))[1]
         chances[:, : len(self.vocabulary_)] *= np.sqrt(self._predict_words(corpus, ""))[corpus.blob_pictures]
         chances /= chances.sum(axis=1, keepdims=True)
         return np.vstack([self._spread(chances[rows], corpus, rows) for rows in _pictures(corpus)])
@@ -149,7 +152,7 @@ def spread(values: np.ndarray, sketch: np.ndarray, areas: np.ndarray, strength: 
     A patch is larger than an outline, so without this every thing has a halo.
     """
     distances = scipy.spatial.distance.cdist(sketch / _REACH, sketch / _REACH, "sqeuclidean")
-    likeness = np.exp(-distances / 2) * np.sqrt(areas + 1e-9)
+    likeness = np.exp(-distances / 2) * np.sqrt(areas + 1e-9, dtype=np.float64)
     likeness /= likeness.sum(axis=1, keepdims=True)
     return np.linalg.solve(np.eye(len(values)) - strength * likeness, (1 - strength) * values).clip(0)
 
@@ -160,13 +163,13 @@ def _pictures(corpus: Corpus) -> Iterator[slice]:
 
 def _evenly(present: np.ndarray) -> "scipy.sparse.csr_array":
     shares = present / np.maximum(present.sum(axis=1, keepdims=True), 1)
-    return scipy.sparse.csr_array(shares, dtype=np.float32)
+    return scipy.sparse.csr_array(shares)
 
 
 def _balanced(labels: "scipy.sparse.csr_array") -> "scipy.sparse.csr_array":
     totals = labels.sum(axis=0)
     weights = (totals + 1) ** -_BALANCE
-    return labels @ scipy.sparse.diags_array(weights * totals.sum() / (weights @ totals), dtype=np.float32)
+    return labels @ scipy.sparse.diags_array(weights * totals.sum() / (weights @ totals))
 
 
 def _batches(

@@ -18,13 +18,13 @@ class PointModel(Model):
             self.tokens_ = np.unique(corpus.blobs)
             count, most = len(self.tokens_), self.token_features
             places = np.eye(count) * count**0.5 if count <= most else random.normal(size=(count, most))
-            self.places_ = np.pad(places, [(0, 1), (0, 0)]).astype(np.float32)
+            self.places_ = np.pad(places, [(0, 1), (0, 0)])
         else:
             self.centre_, self.axes_ = fit_scaling(corpus.blobs, self.settings.components)
         return self._points(corpus)
 
     def _points(self, corpus: Corpus) -> np.ndarray:
-        """(blobs, features) float32, of mean square about 1."""
+        """(blobs, features) of mean square about 1."""
         if corpus.has_tokens:
             return self.places_[Tokens.encode(corpus.blobs, self.tokens_)]
         return scaled(corpus.blobs, self.centre_, self.axes_)

@@ -4,6 +4,7 @@ import numpy as np
 
 from wordpix.compiled import compiled
 from wordpix.corpus import Corpus
+from wordpix.ties import largest
 
 _SWEEPS = 4  # over the edges, forwards and backwards in turn
 _REACH = 4  # without `neighbours`, a blob is joined to this many on either side in its picture's list
@@ -29,7 +30,7 @@ def context_of(corpus: Corpus, chances: np.ndarray, table: np.ndarray, candidate
     well two words go side by side. A blob speaks for its likeliest `candidates`, but hears of every word.
     """
     kept, edges, context = min(candidates, len(table)), edges_of(corpus), np.ones(chances.shape)
-    words = np.ascontiguousarray(np.argpartition(-chances, kept - 1, axis=1)[:, :kept])
+    words = largest(chances, kept)
     beliefs = np.take_along_axis(chances, words, axis=1)
     _propagate(edges, np.searchsorted(edges[:, 0], corpus.blob_offsets), words, beliefs, table, context)
     return context

@@ -19,6 +19,7 @@ from wordpix.beyond.points import PointModel
 from wordpix.corpus import Corpus
 from wordpix.measures.annotation import prediction_score
 from wordpix.models.base import ModelSettings
+from wordpix.ties import largest, rounded
 
 _VARIANCES = 2.0 ** np.arange(-3, 4)
 _TRIAL_BLOBS = 2400
@@ -49,7 +50,7 @@ class RelevanceModel(PointModel):
             self.anchors_ = looks[draw_rows(looks, _ANCHORS, random.spawn(1)[0])]
             count = min(self.settings.shortlist, len(corpus))
             self.shortlists_ = np.array(
-                [np.sort(np.argpartition(looks @ -anchor, count - 1)[:count]) for anchor in self.anchors_]
+                [np.sort(largest((looks @ anchor)[None], count)[0]) for anchor in self.anchors_]
             )
         self.variance_ = self.settings.variance or self._best_variance(corpus, random)
         yield 1
@@ -68,9 +69,8 @@ class RelevanceModel(PointModel):
                 logs = np.add.reduceat(logs, part.blob_offsets[:-1])
                 logs[np.equal.outer(chosen[rows], places)] = -1e30
                 table[rows] = self._words_given(logs, known)
-        return float(
-            _VARIANCES[np.argmax([prediction_score(table, trial.word_matrix()) for table in predicted])]
-        )
+        scores = [prediction_score(rounded(table), trial.word_matrix()) for table in predicted]
+        return float(_VARIANCES[rounded(scores).argmax()])
 
     def _predict_words(self, corpus: Corpus, rule: str) -> np.ndarray:
         return np.vstack(
@@ -94,7 +94,7 @@ class RelevanceModel(PointModel):
         """Parts of the corpus, each with the places of the training pictures that it meets, and those."""
         known = Corpus(self.points_, self.blob_offsets_, self.words_, self.word_offsets_, self.vocabulary_)
         if self.settings.shortlist:
-            nearest = (_looks(corpus, self._points(corpus)) @ self.anchors_.T).argmax(axis=1)
+            nearest = rounded(_looks(corpus, self._points(corpus)) @ self.anchors_.T).argmax(axis=1)
             for picture, places in enumerate(self.shortlists_[nearest]):
                 yield corpus.take([picture]), places, known.take(places)
         else:
@@ -104,19 +104,19 @@ class RelevanceModel(PointModel):
 
     def _blob_logs(self, part: Corpus, known: Corpus, *variances: float) -> Iterator[np.ndarray]:
         """For each variance, (blobs, known pictures) log p(b | J) less a constant a blob."""
-        shares = np.repeat(1 / known.blob_counts, known.blob_counts).astype(np.float32)
+        shares = np.repeat(1 / known.blob_counts, known.blob_counts)
         means = scipy.sparse.csr_array((shares, np.arange(len(shares)), known.blob_offsets))
         squares = squared_distances(known.blobs, self._points(part))
         squares -= squares.min(axis=0)
         logs = np.empty_like(squares)
         for variance in variances:
-            np.multiply(squares, np.float32(-0.5 / variance), out=logs)
-            # The floor keeps float32 clear of denormals, which are slow.
+            np.multiply(squares, -0.5 / variance, out=logs)
+            # With the floor, one blob that is like nothing cannot rule a picture out.
             yield np.log(means @ np.exp(np.maximum(logs, -75, out=logs), out=logs)).T
 
     def _words_given(self, logs: np.ndarray, known: Corpus) -> np.ndarray:
         smoothing = self.settings.smoothing
-        weights = scipy.special.softmax(logs.astype(np.float64), axis=1)
+        weights = scipy.special.softmax(logs, axis=1)
         weights /= known.word_counts + smoothing
         shape = len(known), len(self.prior_)
         words = scipy.sparse.csr_array((np.ones(len(known.words)), known.words, known.word_offsets), shape)
@@ -125,5 +125,5 @@ class RelevanceModel(PointModel):
 
 def _looks(corpus: Corpus, points: np.ndarray) -> np.ndarray:
     """(pictures, features) the direction of each picture's mean point."""
-    means = corpus.mean_over_blobs(points).astype(np.float32)
+    means = corpus.mean_over_blobs(points)
     return means / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 1e-6)

@@ -20,7 +20,7 @@ class SteeredD(Hierarchical):
     member = "linear-D-0"
 
     def _count(self, counts: Counts, block: Block, found: Posteriors, log_scale: float) -> None:
-        word_table, shares = self.word_table_.astype(np.float32), found.responsibilities
+        word_table, shares = self.word_table_, found.responsibilities
         exponents = block.items.exponents[block.items.blobs < 0]
         for picture in range(len(block.pictures)):
             blobs, words = (

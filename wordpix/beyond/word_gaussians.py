@@ -61,14 +61,14 @@ class WordGaussians(EMModel[Pairs, tuple[Pairs, np.ndarray]], PointModel):
         extra, means, covariances = self.settings.shrinkage, [], []
         overall, floor = points.T @ points / len(points), self.settings.floor * np.eye(points.shape[1])
         for pairs in pairs_of:
-            own, share = points[blobs[pairs]].astype(np.float64), shares[pairs]
+            own, share = points[blobs[pairs]], shares[pairs]
             mass = share.sum() + extra
             means.append(mean := share @ own / mass)
             covariances.append(
                 ((own.T * share) @ own + extra * overall) / mass - np.outer(mean, mean) + floor
             )
-        self.means_ = np.array(means, np.float32)
-        self.whitening_ = np.linalg.inv(np.linalg.cholesky(covariances)).astype(np.float32)
+        self.means_ = np.array(means)
+        self.whitening_ = np.linalg.inv(np.linalg.cholesky(covariances))
 
     def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
         points = self._points(corpus)

@@ -69,7 +69,7 @@ def with_intervals(
     reason N+ cannot vary, and has no interval.
     """
     weights = _bootstrap_weights(draws, len(counts))
-    drawn = [measures(totals) for totals in np.tensordot(weights, counts.astype(np.float32), 1)]
+    drawn = [measures(totals) for totals in np.tensordot(weights, counts, 1)]
     rows = []
     for name, value in measures(counts.sum(axis=0, dtype=np.float64)).items():
         low, high = np.quantile([draw[name] for draw in drawn], [0.025, 0.975])
@@ -84,7 +84,7 @@ def mean_average_precisions(
 
     Both tables are (pictures, words). Pictures without words, and words without pictures, are not averaged.
     """
-    weights = np.c_[np.ones(len(scores), np.float32), _bootstrap_weights(draws, len(scores)).T]
+    weights = np.c_[np.ones(len(scores)), _bootstrap_weights(draws, len(scores)).T]
     described, even = actual.any(axis=1), np.ones((scores.shape[1], 1))
     pictures = [_average_precision(scores[i], actual[i], even)[0] for i in np.flatnonzero(described)]
     words = [
@@ -112,7 +112,7 @@ def _average_precision(scores: np.ndarray, actual: np.ndarray, weights: np.ndarr
 
 
 def _bootstrap_weights(draws: int, pictures: int) -> np.ndarray:
-    return np.random.default_rng(0).exponential(size=(draws, pictures)).astype(np.float32)
+    return np.random.default_rng(0).exponential(size=(draws, pictures))
 
 
 def reliability(predicted: np.ndarray, actual: np.ndarray, best: int = WORDS_A_PICTURE) -> np.ndarray:

@@ -67,7 +67,7 @@ class RegionSelector:
 
     def __init__(self, corpus: Corpus, posteriors: np.ndarray, iterations: int = 5, seed: int = 0) -> None:
         self.corpus, self.iterations, self.seed = corpus, iterations, seed
-        self._posteriors = posteriors.astype(np.float32)
+        self._posteriors = posteriors
         self._background = np.maximum(posteriors.mean(axis=0, dtype=np.float64), 1e-12)
 
     def select(self, pictures: np.ndarray) -> Selection:
@@ -80,10 +80,10 @@ class RegionSelector:
         counts = self.corpus.blob_offsets[pictures + 1] - first
         starts = np.cumsum(counts) - counts
         blobs = np.repeat(first - starts, counts) + np.arange(counts.sum())
-        posteriors, relevance = self._posteriors[blobs], []
-        distribution = normalized(np.repeat(1 / counts, counts).astype(np.float32) @ posteriors)
+        posteriors, relevance = self._posteriors[blobs].astype(np.float64), []
+        distribution = normalized(np.repeat(1 / counts, counts) @ posteriors)
         for _ in range(self.iterations):
-            odds = posteriors @ (distribution / self._background).astype(np.float32)
+            odds = posteriors @ (distribution / self._background)
             relevance.append(odds / np.repeat(np.add.reduceat(odds, starts), counts))
             distribution = normalized(relevance[-1] @ posteriors)
         return Selection(blobs, starts, np.array(relevance), float(entropy(distribution)))
@@ -143,7 +143,7 @@ def rank_words(selector: RegionSelector, null: np.ndarray, count: int, draws: in
             margin = 1.96 * entropies.std(ddof=1) * np.sqrt(count / (pictures - count) + 1 / draws)
             z = (mean - null.mean()) / max(null.std(ddof=1), 1e-6)
             ranking.append(Visualness(word, int(pictures), mean, z, mean - margin, mean + margin))
-    return sorted(ranking, key=lambda row: row.entropy)
+    return sorted(ranking, key=lambda row: round(row.entropy, 7))
 
 
 def selection_shift(selector: RegionSelector, word: str, values: np.ndarray, draws: int) -> dict[str, float]:
@@ -180,8 +180,10 @@ def twins_of(pictures: np.ndarray, context: np.ndarray) -> np.ndarray:
     """
     # The shuffle keeps ties from going to the first pictures, which may all be of one group.
     others = np.random.default_rng(0).permutation(np.setdiff1d(np.arange(len(context)), pictures))
-    unit = context / np.sqrt(context.sum(axis=1, keepdims=True, dtype=np.float32).clip(min=1))
-    return others[scipy.optimize.linear_sum_assignment(unit[pictures] @ unit[others].T, maximize=True)[1]]
+    unit = context / np.sqrt(context.sum(axis=1, keepdims=True).clip(min=1))
+    # Whole numbers, whose sums tie exactly.
+    cosines = np.rint(2**20 * unit[pictures] @ unit[others].T)
+    return others[scipy.optimize.linear_sum_assignment(cosines, maximize=True)[1]]
 
 
 def mean_selection(selections: Iterator[Selection], marks: Mapping[str, np.ndarray]) -> dict[str, float]:

@@ -14,6 +14,7 @@ from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.schema import Settings
 from wordpix.storage import write_arrays
+from wordpix.ties import rounded
 
 FORMAT = 1
 _CELLS = 2**22  # of a block's (blobs, words) table
@@ -170,7 +171,7 @@ class Model(ABC):
                 f"{self.name}'s `{predict.__name__}` returned the negative weight {np.min(weights):.3g}:"
                 " take `np.exp` of log-probabilities, or clip other scores at 0"
             )
-        return normalized(weights)
+        return normalized(rounded(weights))  # so that words which tie do so exactly
 
     def _table_shape(self, corpus: Corpus, rows: str) -> tuple[int, int]:
         return len(corpus.blobs if rows == "blobs" else corpus), len(self.vocabulary_)

@@ -6,7 +6,7 @@ import numpy as np
 
 from wordpix.corpus import Corpus, gather_rows
 
-_CELLS = 2**18
+_CELLS = 2**17
 
 
 class Items(NamedTuple):
@@ -69,5 +69,5 @@ def _lone_items(
         blob_offsets + word_offsets,
         np.concatenate([np.arange(len(labels)), np.full(len(words), -1)])[order],
         np.concatenate([labels, words])[order],
-        np.repeat(exponents.ravel(), counts.ravel())[order].astype(np.float32),
+        np.repeat(exponents.ravel(), counts.ravel())[order],
     )

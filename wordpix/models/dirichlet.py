@@ -5,11 +5,11 @@ import scipy
 
 from wordpix.compiled import compiled
 
-# Keeps exp(E[log theta]) within float32's normal range.
+# Keeps exp(E[log theta]) so large that `posteriors` can multiply eight likelihoods.
 _LEAST_ALPHA = 0.05
 _ROUNDS = 10
 _SHIFT = 6
-_STEP = 1e-6
+_STEP = 1e-4
 
 
 def expected_logs_and_divergences(alpha: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -20,7 +20,7 @@ def expected_logs_and_divergences(alpha: np.ndarray, counts: np.ndarray) -> tupl
     psi_total, log_gamma_total = _digamma_and_gammaln(gamma.sum(axis=1))
     logs = psi - psi_total[:, None]
     normalizer = scipy.special.gammaln(alpha).sum(axis=0) - scipy.special.gammaln(alpha.sum(axis=0))
-    return logs.astype(np.float32), normalizer + log_gamma_total + (counts * logs - log_gamma).sum(axis=1)
+    return logs, normalizer + log_gamma_total + (counts * logs - log_gamma).sum(axis=1)
 
 
 def fit_dirichlet(alpha: np.ndarray, mean_logs: np.ndarray) -> np.ndarray:

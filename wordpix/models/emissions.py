@@ -9,10 +9,13 @@ import numpy as np
 
 from wordpix.compiled import compiled
 from wordpix.models.base import normalized
+from wordpix.ties import nudges
 
 # A blob's densities are rescaled so that the largest is e^60 and the least e^-50. That spans
-# 110 nats in float32, and their products with weights and word frequencies stay clear of denormals.
-_LARGEST, _LEAST = np.float32(60), np.float32(-50)
+# 110 nats, and the product of eight, with weights and word frequencies, stays within float64's range.
+_LARGEST, _LEAST = 60.0, -50.0
+# Two nodes that start alike would be told apart by rounding alone. They are set this far apart instead.
+_NUDGE = 1e-5
 # A node with less than this count keeps its parameters.
 _EMPTY = 1e-6
 # How much of a fit to a subset is kept when it is softened.
@@ -32,22 +35,22 @@ class Gaussians:
     @staticmethod
     def encode(standardised: np.ndarray) -> np.ndarray:
         """(x, x², 1), so that log densities and expected counts are each one matrix product."""
-        return np.hstack([standardised, standardised**2, np.ones((len(standardised), 1), np.float32)])
+        return np.hstack([standardised, standardised**2, np.ones((len(standardised), 1))])
 
     def start(self, encoded: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         """A node on each of the blobs `seeds`."""
-        means = encoded[seeds, : encoded.shape[1] // 2].astype(np.float64)
-        return np.stack([means, np.full_like(means, self.start_variance)])
+        means = encoded[seeds, : encoded.shape[1] // 2]
+        return np.stack([_apart(means.T).T, np.full_like(means, self.start_variance)])
 
     def soften(self, table: np.ndarray) -> np.ndarray:
-        return np.stack([table[0], KEPT * table[1] + (1 - KEPT) * self.start_variance])
+        return np.stack([_apart(table[0].T).T, KEPT * table[1] + (1 - KEPT) * self.start_variance])
 
     @staticmethod
     def densities(table: np.ndarray, power: float = 1.0) -> Densities:
         means, variances = table
         constant = -0.5 * (means**2 / variances + np.log(2 * np.pi * variances)).sum(axis=1)
         coefficients = np.vstack([(means / variances).T, -0.5 / variances.T, constant])
-        coefficients = np.ascontiguousarray(power * coefficients, np.float32)
+        coefficients = np.ascontiguousarray(power * coefficients)
 
         def of(encoded: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             logs = encoded @ coefficients
@@ -87,18 +90,17 @@ class Tokens:
         """Each node gives half its mass to the token of one of the blobs `seeds`."""
         table = np.tile(normalized(np.bincount(encoded))[:, None] / 2, len(seeds))
         table[encoded[seeds], np.arange(len(seeds))] += 0.5
-        return table
+        return normalized(_apart(table), axis=0)
 
     @staticmethod
     def soften(table: np.ndarray) -> np.ndarray:
         """Only slightly: like a Gaussian's mean, the table is all that tells one node from another."""
-        return (1 - KEPT) * table + KEPT * table.mean(axis=1, keepdims=True)
+        return normalized(_apart((1 - KEPT) * table + KEPT * table.mean(axis=1, keepdims=True)), axis=0)
 
     @staticmethod
     def densities(table: np.ndarray, power: float = 1.0) -> Densities:
         rows = np.vstack([np.maximum(table**power, np.exp(_LEAST)), np.ones(table.shape[1])])
-        rows = rows.astype(np.float32)
-        return lambda encoded: (rows[encoded], np.zeros(len(encoded), np.float32))
+        return lambda encoded: (rows[encoded], np.zeros(len(encoded)))
 
     @staticmethod
     def no_counts(table: np.ndarray) -> np.ndarray:
@@ -119,20 +121,25 @@ def fit_frequencies(table: np.ndarray, counts: np.ndarray, floor: float) -> np.n
     return np.where(mass > _EMPTY, normalized(fitted, axis=0), table)
 
 
+def _apart(table: np.ndarray) -> np.ndarray:
+    """(any, nodes) with no two nodes alike."""
+    return table * (1 + _NUDGE * nudges(*table.shape))
+
+
 @compiled(fastmath={"contract", "nnan", "ninf", "nsz"})
 def _exponentiate(logs: np.ndarray, largest: np.ndarray) -> None:
     """Rescale, clip and exponentiate in one vectorised pass, as 2^whole times a series in the rest."""
-    single = np.float32
     for i in range(len(logs)):
         row, top = logs[i], largest[i]
         for n in range(len(row)):
             x = max(row[n] - top + _LARGEST, _LEAST)
-            whole = np.rint(x * single(1 / np.log(2)))
-            rest = x - whole * single(np.log(2))
-            series = single(1 / 720)
-            for factorial in (120, 24, 6, 2, 1, 1):
-                series = series * rest + single(1 / factorial)
-            row[n] = series * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
+            whole = np.rint(x * (1 / np.log(2)))
+            rest = x - whole * np.log(2)
+            series = 1 / 362880
+            for factorial in (40320, 5040, 720, 120, 24, 6, 2, 1, 1):
+                series = series * rest + 1 / factorial
+            exponent = np.float64(whole + (2.0**52 + 1023)).view(np.int64)  # in the last bits
+            row[n] = series * np.int64(exponent << 52).view(np.float64)
 
 
 @compiled(fastmath=True)

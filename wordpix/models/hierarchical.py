@@ -107,9 +107,9 @@ class Hierarchical(PairingModel[Training]):
             self._labels = None
 
     def predict_nodes(self, corpus: Corpus) -> np.ndarray:
-        """(blobs, nodes) p(node | b)."""
+        """(blobs, nodes) p(node | b), rounded to float32, as the table is large."""
         rule = self._checked_rule(corpus, None, self.region_rules)
-        return np.vstack([nodes for _, nodes in self._region_nodes(corpus, rule)])
+        return np.vstack([nodes.astype(np.float32) for _, nodes in self._region_nodes(corpus, rule)])
 
     def _start(self, corpus: Corpus, random: np.random.Generator) -> Training:
         settings = self.settings
@@ -156,7 +156,7 @@ class Hierarchical(PairingModel[Training]):
     def _expect(self, data: Training, coupling: Coupling | None = None) -> tuple[float, PairCounts]:
         coupling, counts = coupling or self._coupling, self._no_counts()
         densities_of = self.emission.densities(self.blob_table_, self.settings.fit_power)
-        word_table, log_priors = self.word_table_.astype(np.float32), np.log(self.cluster_weights_)[None]
+        word_table, log_priors = self.word_table_, np.log(self.cluster_weights_)[None]
         terms, infer_block = (
             self._terms(),
             partial(infer_by_drawing, data.random) if data.draws > 0 else infer,
@@ -180,7 +180,7 @@ class Hierarchical(PairingModel[Training]):
                 coupling.inherits,
                 counts.words,
             )
-            scale = np.dot(items.exponents * (items.blobs >= 0), scales[items.blobs].astype(np.float64))
+            scale = np.dot(items.exponents * (items.blobs >= 0), scales[items.blobs])
             self._count(counts, block, found, scale)
             self._count_pairs(counts, block, items, terms)
             if data.own_weights is not None:
@@ -208,7 +208,7 @@ class Hierarchical(PairingModel[Training]):
 
     def _region_nodes(self, corpus: Corpus, rule: str) -> Iterator[tuple[Block, np.ndarray]]:
         """Equation 4: each block with its p(node | b), as (blobs, nodes)."""
-        overall = np.maximum(self.node_weights(), 1e-14).astype(np.float32)
+        overall = np.maximum(self.node_weights(), 1e-14)
         for block, densities in self._unseen(corpus):
             if rule == "region-only":
                 densities *= overall
@@ -216,9 +216,8 @@ class Hierarchical(PairingModel[Training]):
                 cells = self._cluster_posteriors(block, densities)[:, None] * self.level_weights_
                 on_nodes = sum_onto_nodes(cells, self.paths_)
                 densities = densities * np.repeat(on_nodes, np.diff(block.blob_offsets), axis=0)
-            totals = densities.sum(axis=1, keepdims=True)
-            densities *= densities > totals * 1e-12
-            yield block, np.divide(densities, totals, out=densities).astype(np.float32, copy=False)
+            densities *= 1 / densities.sum(axis=1, keepdims=True)
+            yield block, densities
 
     def _picture_nodes(self, block: Block, densities: np.ndarray, rule: str) -> np.ndarray:
         """Equation 3: (pictures, nodes) the chance that each node emits a word."""
@@ -226,7 +225,7 @@ class Hierarchical(PairingModel[Training]):
             return marginal_nodes(
                 block.items, densities, self.paths_, self.kept_weights_, self.cluster_weights_
             )
-        weights = self.level_weights_[None].astype(np.float32)
+        weights = self.level_weights_[None]
         found = self._given_blobs(block, densities, weights)
         if rule == "doc-vert":
             weights = positive_weights(found.levels, axis=1)
@@ -234,7 +233,7 @@ class Hierarchical(PairingModel[Training]):
         for _ in range(self.settings.refit_iterations if rule == "refit" else 0):
             weights = positive_weights(self._weighting.own_counts(found), axis=1)
             found = self._given_blobs(block, densities, weights)
-        return sum_onto_nodes(weights * found.clusters.clip(1e-20).astype(np.float32)[:, None], self.paths_)
+        return sum_onto_nodes(weights * found.clusters.clip(1e-20)[:, None], self.paths_)
 
     def _cluster_posteriors(self, block: Block, densities: np.ndarray) -> np.ndarray:
         return self._given_blobs(block, densities, self.level_weights_[None]).clusters

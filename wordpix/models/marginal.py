@@ -28,5 +28,5 @@ def marginal_nodes(
             moved = (better > best)[:, 0]
             nodes[moved] *= np.exp(best - better)[moved]
             best = better
-            nodes[:, path] += np.exp((logs - best).clip(-50).astype(np.float32)) @ some
+            nodes[:, path] += np.exp((logs - best).clip(-50)) @ some
     return nodes

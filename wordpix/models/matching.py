@@ -7,11 +7,13 @@ import scipy
 
 from wordpix.compiled import compiled
 from wordpix.models.blocks import Block, Items
+from wordpix.ties import nudges
 
 # Outweighs any log probability, so that every word, and every known label, finds its region.
 _MUST = 1e4
-# A density counts as at least this: too little to matter, but it keeps products clear of slow denormals.
-_LEAST = np.float32(1e-12)
+# Regions that one node explains can swap words at no cost. Each pair's cost gets a fixed amount of up to
+# this many nats, by its place in the picture, and that decides.
+_NUDGE = 1e-4
 
 
 class Terms(NamedTuple):
@@ -45,14 +47,14 @@ def match(
     offsets = np.concatenate([[0], sizes.cumsum()])
     columns, choices = np.empty(offsets[-1], np.int64), np.full((len(sizes), widths.max()), -1)
     costs = np.zeros((len(sizes), sizes.max(), widths.max()))
-    weights = np.ascontiguousarray(node_weights, np.float32)
+    weights = np.ascontiguousarray(node_weights)
     _costs(
         block.blob_offsets,
         block.word_offsets,
         block.words,
         block.labels,
         sizes,
-        np.maximum(densities, _LEAST),
+        densities,
         table,
         weights,
         _bonuses(block.words, sizes.max(), terms),
@@ -61,6 +63,7 @@ def match(
         costs,
         choices,
     )
+    costs += _NUDGE * nudges(*costs.shape[1:])
     for d, (start, size, width) in enumerate(
         zip(offsets.tolist(), sizes.tolist(), widths.tolist(), strict=False)
     ):
@@ -69,7 +72,7 @@ def match(
     blobs = block.blob_offsets[owners] + (np.arange(offsets[-1]) - offsets[owners]) % blob_counts[owners]
     known, words = block.labels[blobs], choices[owners, columns]
     words[words == len(word_table)] = -1
-    return Items(offsets, blobs, np.where(known >= 0, known, words), np.ones(len(blobs), np.float32))
+    return Items(offsets, blobs, np.where(known >= 0, known, words), np.ones(len(blobs)))
 
 
 def _bonuses(keywords: np.ndarray, most: int, terms: Terms) -> np.ndarray:
@@ -120,7 +123,7 @@ def _costs(
             for column in range(widths[d]):
                 if column < len(own) or column == repeated:
                     emitted, frequencies = densities[blob], word_table[choices[d, column]]
-                    joint = np.float32(1e-37)
+                    joint = 1e-37
                     for n in range(len(weights)):
                         joint += weights[n] * emitted[n] * frequencies[n]
                     cost[column] = -np.log(joint) - (2 * _MUST if labels[blob] == choices[d, column] else 0)

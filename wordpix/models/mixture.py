@@ -26,4 +26,4 @@ class GaussianMixture:
 def _alone(blobs: np.ndarray) -> Corpus:
     """Each blob as a picture. Only the first has a word, since a fit needs one."""
     pictures = np.arange(len(blobs) + 1)
-    return Corpus(np.asarray(blobs, np.float32), pictures, np.zeros(1, np.int64), pictures.clip(max=1), ("",))
+    return Corpus(np.asarray(blobs), pictures, np.zeros(1, np.int64), pictures.clip(max=1), ("",))

@@ -61,8 +61,8 @@ class MomLda(NodeModel[Training, tuple[Counts, np.ndarray]]):
             found, logs = self._update(
                 block, densities, word_table, data.factor_counts[block.pictures], counts.words
             )
-            self._count(counts, block, found, scales.sum(dtype=np.float64))
-            log_weights += np.einsum("dlc,dc->lc", logs, found.clusters.astype(np.float32))
+            self._count(counts, block, found, scales.sum())
+            log_weights += np.einsum("dlc,dc->lc", logs, found.clusters)
             data.factor_counts[block.pictures] = found.levels
         return counts.objective, (counts, log_weights)
 
@@ -118,7 +118,7 @@ class MomLda(NodeModel[Training, tuple[Counts, np.ndarray]]):
         return np.vstack(parts)
 
     def _even_counts(self, sizes: np.ndarray) -> np.ndarray:
-        return np.tile(sizes[:, None, None].astype(np.float32) / len(self.paths_), self.paths_.shape)
+        return np.tile(sizes[:, None, None] / len(self.paths_), self.paths_.shape)
 
     def _draw_levels(
         self, clusters: np.ndarray, blobs: int, words: int, random: np.random.Generator

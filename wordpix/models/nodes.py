@@ -150,7 +150,7 @@ class NodeModel(EMModel[Data, Statistics]):
     def _count(self, counts: Counts, block: Block, found: Posteriors, log_scale: float) -> None:
         self.emission.count(counts.blobs, block.encoded, found.responsibilities)
         counts.clusters += found.clusters.sum(axis=0)
-        counts.levels += np.einsum("dlc,dc->lc", found.levels, found.clusters.astype(np.float32))
+        counts.levels += np.einsum("dlc,dc->lc", found.levels, found.clusters)
         counts.objective += found.log_likelihoods.sum() + log_scale
 
     def _fit_nodes(self, counts: Counts) -> None:
@@ -161,7 +161,7 @@ class NodeModel(EMModel[Data, Statistics]):
 
     def _real_words(self) -> np.ndarray:
         """(words, nodes) without a NULL word."""
-        return self.word_table_[: len(self.vocabulary_)].astype(np.float32)
+        return self.word_table_[: len(self.vocabulary_)]
 
     def _blob_weighing(self) -> tuple[tuple[int, int] | None, float]:
         """In prediction: the `most` of `make_blocks`, and the power of the densities."""
@@ -177,7 +177,7 @@ class NodeModel(EMModel[Data, Statistics]):
 
 
 def positive_weights(counts: np.ndarray, axis: int) -> np.ndarray:
-    """`counts` as shares, none so small that a product with it would leave float32's normal range."""
+    """`counts` as shares, none so small that a product with it could vanish."""
     counts = counts + 1e-20
     counts /= counts.sum(axis=axis, keepdims=True)
     return np.maximum(counts, 1e-10, out=counts)

@@ -146,7 +146,7 @@ class PairingModel(NodeModel[Data, PairCounts]):
     def _shown_words(self) -> np.ndarray:
         """(words, nodes) what a node's regions show, whether or not it would be written."""
         if self.settings.null_by == "word":
-            return self._real_words() / (1 - self.omission_[:, None]).astype(np.float32)
+            return self._real_words() / (1 - self.omission_[:, None])
         return self._real_words()
 
     def _keywords(self, nodes: np.ndarray, blob_counts: np.ndarray) -> np.ndarray:

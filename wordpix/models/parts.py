@@ -45,7 +45,7 @@ class PictureClusterWeights(ClusterWeights):
     generative = False
 
     def start(self, pictures: int, levels: int, clusters: int) -> np.ndarray:
-        return np.full((pictures, levels, clusters), 1 / levels, np.float32)
+        return np.full((pictures, levels, clusters), 1 / levels)
 
 
 class PictureWeights(PictureClusterWeights):
@@ -55,7 +55,7 @@ class PictureWeights(PictureClusterWeights):
         return super().start(pictures, levels, 1)
 
     def own_counts(self, found: Posteriors) -> np.ndarray:
-        return np.einsum("dlc,dc->dl", found.levels, found.clusters.astype(np.float32))[:, :, None]
+        return np.einsum("dlc,dc->dl", found.levels, found.clusters)[:, :, None]
 
 
 class Coupling:
@@ -115,7 +115,7 @@ class Paired(Coupling):
         cluster_weights: np.ndarray,
         terms: Terms,
     ) -> Items:
-        on_nodes = sum_onto_nodes(level_weights * cluster_weights.astype(np.float32), paths)
+        on_nodes = sum_onto_nodes(level_weights * cluster_weights, paths)
         return match(block, densities, word_table, on_nodes, terms)
 
     def word_levels(self, of_blobs: np.ndarray, fresh: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -15,9 +15,9 @@ from wordpix.models.tree import level_widths
 # A cluster with less than this share of the best posterior passes on no counts. In prediction the share
 # is far less, since equation 4 multiplies it by densities.
 _NIL_IN_FITTING, _NIL_IN_PREDICTION = 1e-8, 1e-60
-# Counts start here, so that they never become denormals, which are slow.
-_TRACE = np.float32(1e-18)
-# This many float32 factors cannot overflow a float64, and then share one logarithm.
+# Counts start here, so that none is ever zero.
+_TRACE = 1e-18
+# This many factors cannot overflow a float64, and then share one logarithm.
 _RUN = 8
 # Loops shorter than this do not fill the processor's vectors.
 _LONG_RUN = 64
@@ -45,7 +45,7 @@ def infer(
 ) -> Posteriors:
     """Posteriors for one block, under equation 1, 2 or 6, or 5 if `dependent`.
 
-    `densities` is (blobs, nodes) and `word_table` (words, nodes), in float32. `weights` is
+    `densities` is (blobs, nodes) and `word_table` (words, nodes). `weights` is
     (pictures, levels, clusters) and `log_priors` (pictures, clusters), with 1 for an axis that is shared.
     Expected word counts are added to `word_counts`.
     """
@@ -54,7 +54,7 @@ def infer(
     found = Posteriors(
         np.empty(pictures),
         np.empty((pictures, paths.shape[1])),
-        np.empty((pictures, *paths.shape), np.float32),
+        np.empty((pictures, *paths.shape)),
         np.full((len(densities) if counting else 0, densities.shape[1]), _TRACE),
     )
     _infer(
@@ -64,7 +64,7 @@ def infer(
         word_table,
         paths.astype(np.uint32).ravel(),
         widths[widths >= min(_LONG_RUN, widths[-1])][0],
-        np.ascontiguousarray(weights, np.float32).reshape(len(weights), -1),
+        np.ascontiguousarray(weights).reshape(len(weights), -1),
         np.ascontiguousarray(log_priors, np.float64),
         dependent,
         found.log_likelihoods,
@@ -98,9 +98,9 @@ def _infer(
 ) -> None:
     clusters, cells = posteriors.shape[1], len(paths)
     # An item's count on a level, given the cluster, is its summand there times its factor.
-    summands, factors = np.empty((most, cells), np.float32), np.empty((most, clusters), np.float32)
-    own_weights, inherited = np.empty(cells, np.float32), np.empty(cells, np.float32)
-    pair, tile = np.empty(densities.shape[1], np.float32), np.empty(period, np.float32)
+    summands, factors = np.empty((most, cells)), np.empty((most, clusters))
+    own_weights, inherited = np.empty(cells), np.empty(cells)
+    pair, tile = np.empty(densities.shape[1]), np.empty(period)
     log_nil = np.log(_NIL_IN_FITTING if len(word_counts) else _NIL_IN_PREDICTION)
     product, score, live = np.empty(clusters), np.empty(clusters), np.empty(clusters, np.int64)
     product[:] = 1.0
@@ -110,11 +110,11 @@ def _infer(
         if d < len(weights):
             _widen(weights[d], own_weights)
         _copy(log_priors[min(d, len(log_priors) - 1)], score)
-        blob_mass, current = np.float32(0), own_weights
+        blob_mass, current = 0.0, own_weights
         for i in range(first, stop):
             blob, word, exponent, factor = blobs[i], words[i], exponents[i], factors[i - first]
             if blob < 0 and dependent and blobs[i - 1] >= 0:
-                _scale(counts, np.float32(1) / blob_mass, inherited)
+                _scale(counts, 1 / blob_mass, inherited)
                 current = inherited
             blob_mass += exponent
             if blob >= 0 and word >= 0:
@@ -150,7 +150,7 @@ def _sum_levels(
     """For one item, `summands` becomes p(item, l | c) and `sums` becomes p(item | c)."""
     clusters = len(sums)
     if clusters == 1:
-        total = np.float32(0)
+        total = 0.0
         for n in range(len(summands)):
             summands[n] = weights[n] * emitted[n]
             total += summands[n]
@@ -196,7 +196,7 @@ def _credit(
         _add(summands, factors[0], node_counts)
         return
     for c in live:
-        weight = factors[c] * np.float32(posterior[c])
+        weight = factors[c] * posterior[c]
         for k in range(c, len(summands), len(posterior)):
             node_counts[paths[np.uint64(k)]] += weight * summands[np.uint64(k)]
 
@@ -251,7 +251,7 @@ def _copy(values: np.ndarray, out: np.ndarray) -> None:
 
 
 @_inlined
-def _scale(values: np.ndarray, factor: np.float32, out: np.ndarray) -> None:
+def _scale(values: np.ndarray, factor: float, out: np.ndarray) -> None:
     for k in range(len(out)):
         out[k] = values[k] * factor
 

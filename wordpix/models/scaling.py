@@ -2,7 +2,9 @@
 
 import numpy as np
 
-# Keeps the square of any outlier finite in float32.
+from wordpix.ties import nudges
+
+# No outlier lies farther than this, in deviations.
 _FARTHEST = 1e4
 
 
@@ -18,11 +20,12 @@ def fit_scaling(blobs: np.ndarray, components: int | None = None) -> tuple[np.nd
     spread = centred.std(axis=0)
     if components is not None and components < blobs.shape[1]:
         axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :components]
+        axes = axes * np.sign(nudges(1, len(axes)) @ axes)  # an eigenvector's sign is the library's whim
         spread = (centred @ axes).std(axis=0)
         spread[spread < 1e-6 * spread.max()] = 0
     return centre, axes / np.where(spread > 0, spread, np.inf)
 
 
 def scaled(blobs: np.ndarray, centre: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """(blobs, kept) float32."""
-    return np.clip((blobs - centre) @ axes, -_FARTHEST, _FARTHEST).astype(np.float32)
+    """(blobs, kept) float64."""
+    return np.clip((blobs - centre) @ axes, -_FARTHEST, _FARTHEST)

@@ -53,12 +53,15 @@ def _members(groups: np.ndarray, count: int) -> list[np.ndarray]:
 def _summaries(corpus: Corpus, encoded: np.ndarray) -> np.ndarray:
     """A point for each picture, in which blobs and words have equal spread."""
     if corpus.has_tokens:
-        ones = np.ones(len(encoded), np.float32)
+        ones = np.ones(len(encoded))
         blobs = scipy.sparse.csr_array((ones, encoded, corpus.blob_offsets)).toarray()
     else:
         blobs = corpus.mean_over_blobs(encoded[:, : encoded.shape[1] // 2])
     common = np.argsort(-corpus.word_frequencies(), kind="stable")[: max(_CELLS // len(corpus), 1)]
-    parts = [part.astype(np.float32) for part in (blobs, corpus.word_matrix().take(np.sort(common), axis=1))]
+    parts = [
+        part.astype(np.float64, copy=False)
+        for part in (blobs, corpus.word_matrix().take(np.sort(common), axis=1))
+    ]
     return np.hstack([part / np.sqrt(part.var(axis=0).sum() + 1e-9) for part in parts])
 
 
@@ -67,10 +70,11 @@ def _split(points: np.ndarray, parts: int, random: np.random.Generator) -> np.nd
     if parts == 1 or len(points) < 2:
         return np.zeros(len(points), np.int64)
     centred = points - points.mean(axis=0)
-    along = random.standard_normal(len(points), np.float32)
+    along = random.standard_normal(len(points), np.float32)  # the draws that a seed has always given
     for _ in range(_ROUNDS):
         along = centred @ (along @ centred)
         along /= np.abs(along).max() + 1e-20
+    along = along.round(9)  # so that equal pictures keep their order
     half = parts // 2
     low, high = np.split(np.argsort(along, kind="stable"), [len(points) * half // parts])
     labels = np.empty(len(points), np.int64)

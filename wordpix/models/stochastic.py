@@ -25,7 +25,7 @@ def infer_by_drawing(
     owners, clusters = pictures.repeat(np.diff(items.offsets)), choose(found.clusters, pictures, random)
     nodes, has_blob, has_word = paths.T[clusters[owners]], items.blobs >= 0, items.words >= 0
 
-    emitted = np.ones(nodes.shape, np.float32)
+    emitted = np.ones(nodes.shape)
     emitted[has_blob] = densities[items.blobs[has_blob, None], nodes[has_blob]]
     emitted[has_word] *= word_table[items.words[has_word, None], nodes[has_word]]
     chances = emitted * np.broadcast_to(weights, found.levels.shape)[pictures, :, clusters][owners]

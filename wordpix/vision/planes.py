@@ -1,11 +1,17 @@
-"""Colour and texture at every pixel of a small copy of the picture."""
+"""Colour and texture at every pixel of a small copy of the picture.
 
+Pixels meet only +, -, *, / and square roots, in a fixed order, so every processor gives the same bits.
+A dense matrix product or `np.cbrt` would not.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter1d
+from scipy.sparse import csr_array
 
 from wordpix.compiled import compiled
 from wordpix.errors import InputError
@@ -21,8 +27,8 @@ FILTERS = (
 )
 RGB, LAB, COLOUR, TEXTURE = slice(0, 3), slice(3, 6), slice(0, 9), slice(9, 25)
 
-_LEVELS = np.arange(256, dtype=np.float32) / 255
-_LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92)
+_LEVELS = np.arange(256) / 255
+_LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92).astype(np.float32)
 _XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]], np.float32)
 _XYZ /= _XYZ.sum(axis=1, keepdims=True)  # relative to white
 _COS, _SIN = np.cos(np.radians(ANGLES)), np.sin(np.radians(ANGLES))
@@ -61,8 +67,9 @@ def make_planes(rgb: np.ndarray) -> Planes:
 
 
 def blur(plane: np.ndarray, sigma: float, down: int = 0, across: int = 0) -> np.ndarray:
-    """A Gaussian or its derivatives on the last two axes. At this size matrix products are quickest."""
-    return _filter(plane.shape[-2], sigma, down) @ plane @ _filter(plane.shape[-1], sigma, across).T
+    """A Gaussian or its derivatives."""
+    height, width = plane.shape
+    return _filter(height, sigma, down) @ (_filter(width, sigma, across) @ plane.T).T
 
 
 def moments(
@@ -113,9 +120,25 @@ def _cells(length: int, cells: int) -> np.ndarray:
 
 
 def _lab(rgb: np.ndarray) -> np.ndarray:
-    xyz = np.tensordot(_XYZ, _LINEAR.take(rgb), 1)
-    x, y, z = np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116)
+    xyz = _mixed(_XYZ, _LINEAR.take(rgb))
+    x, y, z = np.where(xyz > 0.008856, _cube_root(xyz.clip(0.008856)), 7.787 * xyz + 16 / 116)
     return np.array([116 * y - 16, 500 * (x - y), 200 * (y - z)])
+
+
+def _cube_root(values: np.ndarray) -> np.ndarray:
+    """By Halley's method, which takes three steps from the fourth root for values from 0.008 to 1."""
+    root = np.sqrt(np.sqrt(values))
+    for _ in range(3):
+        cube = root * root * root
+        root += root * (values - cube) / (2 * cube + values)
+    return root
+
+
+def _mixed(weights: np.ndarray, planes: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+    """A weighted sum of `planes` for each row of `weights`."""
+    return np.add.reduce(
+        [column[:, None, None] * plane for column, plane in zip(weights.T, planes, strict=True)]
+    )
 
 
 def _responses(lightness: np.ndarray) -> np.ndarray:
@@ -124,12 +147,12 @@ def _responses(lightness: np.ndarray) -> np.ndarray:
     first = [blur(lightness, SIGMAS[0], *order) for order in ((0, 1), (1, 0))]
     second = [blur(lightness, SIGMAS[1], *order) for order in ((0, 2), (1, 1), (2, 0))]
     spots = blurred[:-1] - blurred[1:]
-    return np.concatenate([spots, np.tensordot(_EDGES, first, 1), np.tensordot(_BARS, second, 1)])
+    return np.concatenate([spots, _mixed(_EDGES, first), _mixed(_BARS, second)])
 
 
 @lru_cache(maxsize=128)
-def _filter(length: int, sigma: float, order: int) -> np.ndarray:
+def _filter(length: int, sigma: float, order: int) -> csr_array:
     matrix = gaussian_filter1d(np.eye(length), sigma, axis=0, order=order) * sigma**order
     if order:  # truncation leaves a response to plain brightness
         matrix -= np.diag(matrix.sum(axis=1))
-    return matrix.astype(np.float32)
+    return csr_array(matrix.round(9).astype(np.float32))

@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 
 from wordpix.compiled import compiled
 from wordpix.errors import InputError
+from wordpix.ties import nudges
 from wordpix.vision.planes import LAB, TEXTURE, Planes, make_planes, moments
 from wordpix.vision.superpixels import superpixels
 
@@ -15,6 +16,8 @@ SUPERPIXELS = 150
 # The difference in each at which the affinity falls by a factor e.
 LIGHTNESS, CHROMA, ROUGHNESS, ACROSS, DOWN = 16.0, 10.0, 1.0, 0.25, 0.15
 SIZE_POWER = 0.5
+# In a plain or symmetric picture many cuts are equally good. Moving each patch this little picks one.
+_NUDGE = 1e-5
 
 
 def segment(rgb: np.ndarray, parts: int = 10) -> np.ndarray:
@@ -41,6 +44,7 @@ def affinities(planes: Planes, patches: np.ndarray) -> np.ndarray:
     means, _ = moments(values, np.arange(height), np.arange(width), patches, patches.max() + 1)
     means[:, 3:5] = np.log(means[:, 3:5] + 0.3)
     means /= [LIGHTNESS, CHROMA, CHROMA, ROUGHNESS, ROUGHNESS, DOWN, ACROSS]
+    means += _NUDGE * nudges(*means.shape[::-1]).T
     return np.exp(-cdist(means[:, :5], means[:, :5]) - cdist(means[:, 5:], means[:, 5:]))
 
 

@@ -12,7 +12,7 @@ ROUNDS = 4
 
 def superpixels(planes: Planes, count: int) -> np.ndarray:
     """About `count` connected patches of the small copy, numbered from 0."""
-    lab = blur(planes.values[LAB], SMOOTHING)
+    lab = np.array([blur(plane, SMOOTHING) for plane in planes.values[LAB]])
     height, width = lab.shape[1:]
     step = max(1, (height * width / count) ** 0.5, max(height, width) / count)
     down, across = max(1, round(height / step)), max(1, round(width / step))
