@@ -78,6 +78,9 @@ stages:
       - data/stamps/${item}/12_annotation.json: *result
       metrics:
       - results/${item}/metrics.json: *result
+      plots:
+      - results/${item}/annotation_plot.csv:
+          {cache: false, persist: true, template: wordpix/plots/dots.json, x: mean, y: method, x_label: gain over the prior}
 
   iterations:
     foreach: ${run.iterations}

@@ -25,6 +25,9 @@ stages:
       - results/${item}/annotation_levels.csv: *result
       metrics:
       - results/${item}/metrics.json: *result
+      plots:
+      - results/${item}/annotation_plot.csv:
+          {cache: false, persist: true, template: wordpix/plots/dots.json, x: mean, y: method, x_label: gain over the prior}
 
   visualness:
     foreach: [flickr8k, flickr8k-deep]

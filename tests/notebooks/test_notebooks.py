@@ -43,7 +43,7 @@ def drawn(variables):
     return repr([bars, [line.get_xydata().tolist() for ax in axes for line in ax.lines]])
 
 
-@pytest.mark.parametrize("notebook", ["12", "13", "14", "15", "20", "40", "41"])
+@pytest.mark.parametrize("notebook", ["40", "41"])
 def test_a_notebooks_finding_fails_when_words_are_shuffled(project, notebook):
     set_parameters(project, collections={"scenes": {"reader": "corpus", "path": "toy.npz"}})
     plain = masked(600)

@@ -1,13 +1,14 @@
 """Figures of annotation scores."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from wordpix.plots.style import PAGE, as_text, colour
+from wordpix.plots.style import DASHES, PAGE, as_text, colour
 from wordpix.study.papers import is_later, paper_table
 
 SPLIT_NAMES = {"train": "training pictures", "heldout": "held-out pictures", "novel": "novel pictures"}
@@ -25,7 +26,10 @@ def plot_gains(scores: dict[str, pd.DataFrame], methods: Sequence[str] | None = 
     theirs = paper_table(1).query("split == 'heldout'").set_index("method").value.reindex(methods)
     size = 3.2 + 2.4 * max(len(tables), 2), 1.5 + 0.2 * len(methods)
     figure, axes = plt.subplots(1, len(tables), figsize=size, sharex=True, sharey=True, squeeze=False)
-    rows, labels = np.arange(len(methods)), [method + " (later)" * is_later(method) for method in methods]
+    rows, labels = (
+        np.arange(len(methods)),
+        [f"{name} (later)" if is_later(name) else name for name in methods],
+    )
     for ax, (title, table) in zip(axes[0], tables.items(), strict=True):
         ours = table.groupby("method").value.agg(["mean", "sem"]).reindex(methods)
         ax.barh(rows, ours["mean"], xerr=ours["sem"].fillna(0), color=[colour(method) for method in methods])
@@ -40,25 +44,27 @@ def plot_gains(scores: dict[str, pd.DataFrame], methods: Sequence[str] | None = 
 def plot_bands(
     curves: pd.DataFrame, along: str, labels: tuple[str, str], title: str, mark: int | None = None
 ) -> None:
-    """The output of `scoring.bands`, a panel a split, with a dotted line at `mark`."""
+    """The output of `scoring.bands`, a panel a split, with an upright line at `mark`."""
     splits = curves.split.unique()
-    figure, axes = plt.subplots(1, len(splits), figsize=(PAGE, 3.6), sharey=along == "level", squeeze=False)
+    dashes = dict(zip(curves.method.unique(), cycle(DASHES)))
+    figure, axes = plt.subplots(1, len(splits), figsize=(PAGE, 3.9), sharey=along == "level", squeeze=False)
     for ax, split in zip(axes[0], splits, strict=True):
         for method, curve in curves[curves.split == split].groupby("method", sort=False):
-            ax.plot(curve[along], curve["mean"], color=colour(method), label=method)
+            ax.plot(curve[along], curve["mean"], color=colour(method), linestyle=dashes[method], label=method)
             ax.fill_between(curve[along], curve.low, curve.high, color=colour(method), alpha=0.2, linewidth=0)
         if mark is not None:
-            ax.axvline(mark, color="grey", linestyle=":")
+            ax.axvline(mark, color="grey", linewidth=0.8)
         ax.set(title=SPLIT_NAMES[split], xlabel=labels[0])
     axes[0, 0].set_ylabel(labels[1])
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=5, fontsize=9)
-    figure.suptitle(f"{title}: mean ± standard error over samples")
+    lines, names = axes[0, 0].get_legend_handles_labels()
+    figure.legend(lines, names, loc="outside lower center", ncols=3, fontsize=9, handlelength=4)
+    figure.suptitle(f"{title}: mean over samples, in a band of ± one standard error")
 
 
 def plot_words(words: pd.DataFrame, level: int, title: str, shown: int = 5) -> None:
     """Figure 5, from each word's mean `precision` and `recall` (and their `_error`) at each `level`."""
     at_level = words[words.level == level].dropna(subset=["precision", "recall"]).set_index("word")
-    scores = (at_level.precision * at_level.recall).sort_values(ascending=False, kind="stable")
+    scores = (at_level.precision * at_level.recall).round(9).sort_values(ascending=False, kind="stable")
     ranked = scores.index[scores > 0]  # a word that is never right has no curve
     figure, axes = plt.subplots(1, 3, figsize=(PAGE, 3.6))
     for ax, chosen, name in (axes[0], ranked[:shown], "(a) best"), (axes[1], ranked[-shown:], "(b) worst"):
@@ -77,7 +83,9 @@ def plot_words(words: pd.DataFrame, level: int, title: str, shown: int = 5) -> N
     _name_points(axes[2], at_level.loc[ranked[:20]])
     axes[2].set_title(f"(c) all words at level {level}")
     figure.supxlabel("recall on held-out pictures", size=10)
-    figure.suptitle(f"Discrete translation on {title}")
+    figure.suptitle(
+        f"Discrete translation on {title}: bands are ± one standard error of precision over samples"
+    )
 
 
 def _name_points(ax: Axes, words: pd.DataFrame) -> None:

@@ -46,7 +46,9 @@ def plot_ranking(ranking: pd.DataFrame, null: pd.Series, title: str, count: int 
         axes, (ranking.head(count), ranking.tail(count)), ("most", "least"), strict=True
     ):
         ax.axvspan(*null.quantile([0.025, 0.975]), color=OTHER, alpha=0.25, linewidth=0)
-        ax.errorbar(words.entropy, words.word, xerr=words.high - words.entropy, fmt="o", color=ACCENT)
+        ax.errorbar(
+            words.entropy, words.word.map(as_text), xerr=words.high - words.entropy, fmt="o", color=ACCENT
+        )
         ax.set(title=f"{kind} visual", xlabel="entropy of the chosen regions (bits)", ylim=(len(words), -1))
 
 
@@ -80,4 +82,4 @@ def plot_ratings(rated: pd.DataFrame, title: str) -> None:
     ax.set(title=title, xlabel="people's rating: experienced by sight (0 to 5)")
     ax.set_ylabel("z (deviations from random sets; lower is more visual)", size=9)
     for row in pd.concat([rated.head(3), rated.nsmallest(3, "rating")]).drop_duplicates().itertuples():
-        ax.annotate(row.word, (row.rating, row.z), xytext=(4, 3), textcoords="offset points", size=8)
+        ax.annotate(as_text(row.word), (row.rating, row.z), xytext=(4, 3), textcoords="offset points", size=8)

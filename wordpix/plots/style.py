@@ -3,6 +3,7 @@
 import re
 import warnings
 from colorsys import hls_to_rgb
+from typing import Any
 from zlib import crc32
 
 import matplotlib as mpl
@@ -10,6 +11,7 @@ import pandas as pd
 from matplotlib.colors import to_hex
 
 from wordpix.study.methods import RULES
+from wordpix.study.wording import number
 
 _MODELS = {
     "linear-D-0": "#d55e00",
@@ -36,6 +38,8 @@ _MODELS = {
     "prior": "#000000",
 }
 OTHER, ACCENT = "#777777", "#0072b2"
+# Colour alone does not tell lines apart: two rules of a model share one, and print may have none.
+DASHES: list[Any] = ["-", "--", "-.", ":", (0, (6, 1.5, 1, 1.5, 1, 1.5)), (0, (9, 3))]
 PAGE = 9.2  # inches: a wider figure is shrunk and blurred in a JupyterLab window of 1280 pixels
 
 
@@ -59,7 +63,7 @@ def use_style() -> None:
         }
     )
     pd.set_option("display.max_rows", 200, "display.max_columns", 40, "display.max_colwidth", 120)
-    pd.set_option("display.precision", 3, "display.width", 160)
+    pd.set_option("display.float_format", number, "display.width", 160)
     # Both come with a backbone: joblib renews a worker that has grown, and transformers looks for widgets.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs|IProgress not found")
 

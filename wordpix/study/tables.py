@@ -4,6 +4,7 @@ import pandas as pd
 
 from wordpix.study.digits import stable
 from wordpix.study.papers import paper_table
+from wordpix.study.wording import number
 
 TABLE_OF = {"PR": 1, "NS": 2, "KL": 3}
 
@@ -11,7 +12,8 @@ TABLE_OF = {"PR": 1, "NS": 2, "KL": 3}
 def with_error(table: pd.DataFrame, by: list[str], value: str = "value") -> pd.Series:
     """`mean (standard error)` over the rows, usually samples, that share the columns `by`."""
     summary = table.groupby(by, sort=False)[value].agg(["mean", "sem"])
-    return summary["mean"].map("{:.3f}".format) + summary["sem"].map(" ({:.3f})".format).replace(" (nan)", "")
+    errors = " (" + summary["sem"].map(number).astype(str) + ")"
+    return summary["mean"].map(number).astype(str) + errors.replace(" (nan)", "")
 
 
 def with_intervals(benchmark: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
@@ -34,16 +36,14 @@ def plain_and_rebalanced(benchmark: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(rows, names=["choice"]).swaplevel().loc[plain.index].fillna("")
 
 
-def beside_paper(scores: pd.DataFrame, measure: str, number: int | None = None) -> pd.DataFrame:
-    """Mean (standard error) over samples, a row a method, beside the paper's table of that `number`.
+def beside_paper(scores: pd.DataFrame, measure: str, table: int | None = None) -> pd.DataFrame:
+    """Mean (standard error) over samples, a row a method, beside the paper's `table` of that number.
 
     Under each split come the paper's column and ours, or one for each `collection` if that is a column.
     """
-    theirs = paper_table(number or TABLE_OF[measure]).set_index(["method", "split"])
+    theirs = paper_table(table or TABLE_OF[measure]).set_index(["method", "split"])
     theirs = (theirs.value.map("{:.3f}".format) + theirs.error.map(" ({:g})".format)).unstack(sort=False)
-    scores = scores[scores.measure == measure].assign(
-        collection=lambda table: table.get("collection", "ours")
-    )
+    scores = scores[scores.measure == measure].assign(collection=lambda rows: rows.get("collection", "ours"))
     if scores.empty:
         return theirs
     ours = with_error(scores, ["method", "split", "collection"]).unstack(["split", "collection"], sort=False)
