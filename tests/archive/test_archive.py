@@ -134,7 +134,9 @@ def test_a_lightroom_sidecar_carries_the_photographs_own_keywords(model, scenes,
     shutil.copy(min(scenes.glob("*/*.jpg")), tmp_path / "a.jpg")
     own = set(read_folder(tmp_path).pictures[0].words)
     best = rows("annotate", model, tmp_path, "-n", 1, "--xmp-for", "lightroom")[0]["word"].lstrip("'")
-    assert {item.text for item in ElementTree.parse(tmp_path / "a.xmp").findall(".//{*}li")} == own | {best}
+    assert {
+        item.text for item in ElementTree.parse(tmp_path / "a.xmp").findall(".//{*}subject//{*}li")
+    } == own | {best}
 
 
 def test_features_are_computed_once_until_the_picture_changes(model, bare, monkeypatch):

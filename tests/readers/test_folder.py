@@ -131,6 +131,12 @@ def test_tables_as_spreadsheets_save_them(folder, text):
         ("SourceFile,Rating,Orientation\na.jpg,1,1", "no header row"),
         ("file,sky,sea\na.jpg,0.3,0.9", "give each word a column that holds only 1, 0 or -1"),
         ("\0".join("file,keywords\na.jpg,sky"), "utf-16"),
+        ("file,tags\na.jpg,sky sea\nété 1,sea boat", "line 2: 'sky sea' could be one"),
+        ('file,tags\na.jpg,sky|sea\nété 1,"Paris, France"', "line 3: 'Paris, France' could be one"),
+        ("file,tags\na.jpg,sky\nété 1,nan", "line 3: 'nan' could be a keyword or an empty cell"),
+        ("file,Tag 1,Tag 2\na.jpg,sky,NA\nété 1,sea,NA", "line 2: 'NA' could be a keyword"),
+        ("file,sky,sea,sun\na.jpg,1,0,1\nb.jpg,0,?,0\nc.jpg,1,1,0", "line 3: '.' is not 1, 0 or -1"),
+        ("PK\3\4\0\0xl/workbook.xml", "is a workbook.*save it as CSV"),
         ("file,keywords\nb.jpg,sky", "line 2: b.jpg is missing"),
         ("file,keywords\nPyrénées/été 1.JPG,sky", "is missing"),
     ],
@@ -214,17 +220,9 @@ def test_a_column_for_each_of_many_numbered_words(three, caplog):
     assert "read 2,000 columns as a word each" in caplog.text
 
 
-@pytest.mark.parametrize(
-    ("text", "said"),
-    [
-        ("file,keywords,label\na.jpg,sky,Red", "not from 'label'"),
-        ("file,tags\na.jpg,sky sea\nb.jpg,sea boat", "'sky sea' is one keyword"),
-        ("file,tags\na.jpg,sky\nb.jpg,nan", "'nan' is read as a keyword"),
-        ("file,sky,sea,sun\na.jpg,1,0,1\nb.jpg,0,?,0\nc.jpg,1,1,0", "line 3: '?' is not 1, 0 or -1"),
-    ],
-)
-def test_what_could_be_meant_otherwise_is_said(three, caplog, text, said):
-    assert words(three, table(three, text))["a.jpg"] and said in caplog.text
+def test_a_column_that_is_not_read_is_named(three, caplog):
+    assert words(three, table(three, "file,keywords,label\na.jpg,sky,Red"))["a.jpg"] == ("sky",)
+    assert "not from 'label'" in caplog.text
 
 
 def test_names_that_became_numbers_or_need_their_folder(tmp_path):
@@ -234,7 +232,7 @@ def test_names_that_became_numbers_or_need_their_folder(tmp_path):
     assert list(words(tmp_path, table(tmp_path, text)).values()) == [("a",), ("b",), ("c",), ("d",)]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman"])
 def test_other_encodings_must_be_named(folder, encoding):
     file = table(folder, f"file,keywords\na.jpg,sky;polar bear\nété 1,{SECOND}", encoding)
     with pytest.raises(InputError, match="--encoding"):

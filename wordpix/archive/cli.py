@@ -27,7 +27,8 @@ Captions = Literal["nouns", "adjectives"]
 Folder = Annotated[Path, Argument(metavar="FOLDER", help="Photographs, with any subfolders.")]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file that `wordpix fit` wrote.")]
 Keywords = Annotated[Path | None, Option(help="A table to read instead of the photographs' own keywords.")]
-Encoding = Annotated[str, Option(help="Of the table, and of IPTC text that declares none.")]
+Encoding = Annotated[str, Option(help="Of the table, and of IPTC text that is not UTF-8.")]
+Guesses = Annotated[bool, Option("--guesses", help="Take the guesses of `annotate --xmp` for keywords.")]
 CaptionWords = Annotated[Captions | None, Option(help="The table holds free text: take these words from it.")]
 
 
@@ -92,13 +93,14 @@ def inspect(
     encoding: Encoding = "utf-8",
     captions: CaptionWords = None,
     masks: Annotated[Path | None, Option(help="Also check a folder of masks for the study.")] = None,
+    guesses: Guesses = False,
 ) -> None:
     """Print the pictures and keywords that are read, as CSV."""
     from wordpix.archive.files import each_readable, keywords_row, write_csv
     from wordpix.readers.folder import read_folder
     from wordpix.readers.words import note_few_shared_words
 
-    album = read_folder(folder, keywords, masks, captions, encoding, problems := Problems())
+    album = read_folder(folder, keywords, masks, captions, encoding, problems := Problems(), guesses=guesses)
     note_few_shared_words(album)
     rows = (keywords_row(picture.name, picture.words) for picture in each_readable(album.pictures, problems))
     write_csv(sys.stdout, ("file", "keywords"), rows)
@@ -121,6 +123,7 @@ def fit(
         str | None,
         Option(metavar="NAME", help="The network of --features deep, such as facebook/dinov2-base."),
     ] = None,
+    guesses: Guesses = False,
 ) -> None:
     """Learn from keyworded photographs, and say how well that works on held-out ones."""
     from wordpix.archive.annotator import Annotator, names_of
@@ -139,7 +142,7 @@ def fit(
     model_class(model)
     settings = regions_for(model, deep := features == "deep", backbone)
     check_model_path(output)
-    album = read_folder(folder, keywords, None, captions, encoding, problems := Problems())
+    album = read_folder(folder, keywords, None, captions, encoding, problems := Problems(), guesses=guesses)
     worded = [picture for picture in album.pictures if picture.words]
     check_enough(len(worded))
     cache = FeatureCache(settings)
@@ -222,6 +225,7 @@ def search(
     keywords: Keywords = None,
     encoding: Encoding = "utf-8",
     captions: CaptionWords = None,
+    guesses: Guesses = False,
 ) -> None:
     """Rank pictures for a text, also those without keywords, as CSV."""
     from wordpix.archive.annotator import Annotator
@@ -231,7 +235,7 @@ def search(
     from wordpix.readers.keyword_cells import text_cell
 
     annotator = Annotator.load(model)
-    album = read_folder(folder, keywords, None, captions, encoding, problems := Problems())
+    album = read_folder(folder, keywords, None, captions, encoding, problems := Problems(), guesses=guesses)
     found = find(annotator.model, annotator.read(album.pictures, problems, _bar("regions")), " ".join(text))
     rows = ((text_cell(file), f"{score:.4g}") for file, score in found.ranked[: top or None])
     write_csv(sys.stdout, ("file", "score"), rows)
@@ -248,6 +252,7 @@ def browse(
     keywords: Keywords = None,
     encoding: Encoding = "utf-8",
     captions: CaptionWords = None,
+    guesses: Guesses = False,
 ) -> None:
     """Write a page that opens from disk, to explore the collection by themes and search it."""
     from wordpix.archive.annotator import Annotator
@@ -257,7 +262,7 @@ def browse(
 
     annotator = Annotator.load(model)
     check_page_folder(output)
-    album = read_folder(folder, keywords, None, captions, encoding, problems := Problems())
+    album = read_folder(folder, keywords, None, captions, encoding, problems := Problems(), guesses=guesses)
     corpus = annotator.read(album.pictures, problems, _bar("regions"))
     title = os.path.basename(os.path.abspath(folder))  # not where a link leads, which may be private
     page = write_page(annotator, album.pictures, corpus, output, title, _bar("thumbnails"))

@@ -10,12 +10,12 @@ import numpy as np
 
 from wordpix.errors import InputError
 from wordpix.readers.captions import WordKind, tagged_words
-from wordpix.readers.embedded import keyword_sources
 from wordpix.readers.file_names import match_rows
 from wordpix.readers.keyword_cells import clean_keywords
 from wordpix.readers.keyword_table import read_captions, read_keywords
 from wordpix.readers.masks import read_mask, with_masks
-from wordpix.readers.walk import Report, counted, find_pictures, note, refuse
+from wordpix.readers.places import keywords_in_files
+from wordpix.readers.walk import Report, find_pictures, refuse
 from wordpix.vision.album import Album, Picture, stamp_of
 from wordpix.vision.pictures import read_picture
 
@@ -30,12 +30,14 @@ def read_folder(
     encoding: str = "utf-8",
     on_problem: Report | None = None,
     leave_out: Sequence[Path] = (),
+    guesses: bool = False,
 ) -> Album:
     """Every picture under `path`, named by its path from there; its subfolder is its group.
 
     With `captions` ("nouns" or "adjectives") the table `keywords` holds free text. A fault of one
     picture goes to `on_problem`, and the rest go on; without it, the fault is raised.
     Folders in `leave_out`, like that of the masks, are not searched for pictures.
+    With `guesses`, the words that `wordpix annotate` wrote into sidecars count as keywords.
     """
     folder, report = Path(path).expanduser(), refuse if on_problem is None else on_problem
     mask_folder = None if masks is None else Path(masks).expanduser()
@@ -45,7 +47,7 @@ def read_folder(
     found = find_pictures(folder, report, [*leave_out, *filter(None, [mask_folder])])
     files = {file.relative_to(folder).as_posix(): file for file in found}
     if keywords is None:
-        words = _own_words(files, encoding, report)
+        words = keywords_in_files(files, encoding, report, guesses)
     else:
         words = _table_words(Path(keywords).expanduser(), folder, list(files), captions, encoding, report)
     album = Album(tuple(picture_at(file, name, clean_keywords(words[name])) for name, file in files.items()))
@@ -74,21 +76,6 @@ def check_encoding(encoding: str) -> None:
         "a".encode(encoding)
     except LookupError:
         raise InputError(f"--encoding: no text encoding is called {encoding!r}") from None
-
-
-def _own_words(files: dict[str, Path], encoding: str, report: Report) -> dict[str, list[str]]:
-    words, disputed = {}, []
-    for name, file in files.items():
-        sources = keyword_sources(file, encoding, report)
-        best = next((source for source in sources if source.keywords is not None), None)
-        words[name] = best.keywords or [] if best else []
-        if best and len(sources) > 1:
-            believed = clean_keywords(words[name])
-            if other := next((s for s in sources if clean_keywords(s.keywords or []) != believed), None):
-                disputed.append(f"for {name}, {best.name} is read and {other.name} is not")
-    if disputed:
-        note(f"the keywords of {counted(len(disputed), 'picture')} disagree between places: {disputed[0]}")
-    return words
 
 
 def _table_words(

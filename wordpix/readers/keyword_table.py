@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,10 +12,13 @@ from typing import NamedTuple
 
 from wordpix.errors import InputError
 from wordpix.readers.keyword_cells import (
+    MAYBE_EMPTY,
+    SEPARATORS,
     clean_keywords,
     narrow,
     plain,
     printed_lists,
+    spaced_list,
     typed_list,
 )
 from wordpix.readers.text import read_text
@@ -108,7 +111,8 @@ def _listed_rows(table: _Table, listing: list[int]) -> list[Row]:
     for kind in kinds:
         texts = _texts(table, table.columns([kind]), columns[-1])
         texts = [[narrow(c).strip() for c in cells if not (by_exiftool and c == "-")] for cells in texts]
-        for i, words in enumerate(_split(table, texts, by_exiftool)):
+        separators = ";" if by_exiftool or kind in _LEVELS else SEPARATORS  # there, | separates levels
+        for i, words in enumerate(_split(table, texts, by_exiftool, separators)):
             if kind in _LEVELS:
                 paths[i] += [word.split(_LEVELS[kind]) for word in words]
             else:
@@ -121,7 +125,7 @@ def _listed_rows(table: _Table, listing: list[int]) -> list[Row]:
     return _rows(table, [list(clean_keywords(own_keywords(*row))) for row in zip(flat, paths, strict=True)])
 
 
-def _split(table: _Table, texts: list[list[str]], by_exiftool: bool) -> list[list[str]]:
+def _split(table: _Table, texts: list[list[str]], by_exiftool: bool, separators: str) -> list[list[str]]:
     """Each row's cells as keywords."""
     cells = [(line, cell) for (line, _), row in zip(table.rows, texts, strict=True) for cell in row]
     printed = printed_lists(cell for _, cell in cells)
@@ -132,25 +136,46 @@ def _split(table: _Table, texts: list[list[str]], by_exiftool: bool) -> list[lis
                 "not a whole list of words. Write the keywords with ; between them"
             )
     typed = [(line, cell) for line, cell in cells if cell not in printed]
-    commas = [(line, cell) for line, cell in typed if "," in cell and ";" not in cell]
+    commas = [(line, cell) for line, cell in typed if "," in cell and not re.search(separators, cell)]
+    separated = any(re.search(separators, cell) for _, cell in typed)
     # Elsewhere the table lists keywords another way: with semicolons, or one to a row or a column.
-    repeats = len(cells) - len({row.file for row in _rows(table, texts) if row.cells})
-    if commas and not by_exiftool and (repeats >= len(commas) or any(";" in cell for _, cell in typed)):
+    rows = _rows(table, texts)
+    repeats = len(cells) - len({row.file for row in rows if row.cells})
+    if commas and not by_exiftool and (repeats >= len(commas) or separated):
         raise InputError(
             f"{table.path}, line {commas[0][0]}: {commas[0][1][:200]!r} could be one keyword or several, as "
             "other rows do not list theirs with commas. Put ; between keywords, or after one that contains "
             "a comma"
         )
-    if not (repeats or by_exiftool or any(re.search(r"[,;|\n]", cell) for _, cell in typed)):
-        spaced = [cell for _, cell in typed if " " in cell]
-        if len(spaced) > max(1, len(cells) / 2):
-            note(f"{table.path}: a cell such as {spaced[0][:60]!r} is one keyword. If it is a list, use ;")
-    if empty := [cell for _, cell in typed if cell in ("nan", "NaN", "NULL", "NA", "None")]:
-        note(f"{table.path}: {empty[0]!r} is read as a keyword. Empty such cells if they stand for none")
+    if not (repeats or by_exiftool) and (spaced := spaced_list(cell for _, cell in typed)):
+        line = next(line for line, cell in typed if cell == spaced)
+        raise InputError(
+            f"{table.path}, line {line}: {spaced[:60]!r} could be one keyword or several. "
+            "Put ; between keywords, or after this one, or read free text with --captions"
+        )
+    if not by_exiftool:
+        _refuse_printed_blanks(table, rows, [cell for _, cell in typed])
     return [
-        [word for cell in row for word in (printed[cell] or [] if cell in printed else typed_list(cell))]
+        [
+            w
+            for cell in row
+            for w in (printed[cell] or [] if cell in printed else typed_list(cell, separators))
+        ]
         for row in texts
     ]
+
+
+def _refuse_printed_blanks(table: _Table, rows: list[Row], typed: list[str]) -> None:
+    """A cell such as NA is a word only if it occurs once, beside other keywords of its picture."""
+    times = Counter(typed)
+    keywords = Counter(row.file for row in rows for _ in row.cells)
+    for row in rows:
+        for cell in row.cells:
+            if cell in MAYBE_EMPTY and times[cell] and (times[cell] > 1 or keywords[row.file] == 1):
+                raise InputError(
+                    f"{table.path}, line {row.line}: {cell!r} could be a keyword or an empty cell. "
+                    "Empty such cells, or put ; after the keyword"
+                )
 
 
 def _marked_rows(table: _Table, marked: list[int]) -> list[Row]:
@@ -162,8 +187,11 @@ def _marked_rows(table: _Table, marked: list[int]) -> list[Row]:
     ]
     for i in others:
         odd = [(line, cells[i]) for line, cells in table.rows if _mark(cells[i]) is None]
-        if len(odd) < len(table.rows) / 2 and words:
-            note(f"{table.path}, line {odd[0][0]}: {odd[0][1][:40]!r} is not 1, 0 or -1")
+        if len(odd) < len(table.rows) / 2 and words and any(_mark(cells[i]) for _, cells in table.rows):
+            raise InputError(
+                f"{table.path}, line {odd[0][0]}: {odd[0][1][:40]!r} is not 1, 0 or -1. "
+                f"Correct it, or remove the column {table.named([i])} if that is no word"
+            )
     # A flag among other columns, or among ExifTool's, does not make a table one of words.
     if len(words) <= len(others) or "sourcefile" in table.names:
         raise _no_header(table.path, _KEYWORDS)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from html import unescape
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 from xml.parsers.expat import ExpatError
@@ -17,7 +18,8 @@ RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 NAMESPACES = {
     "dc": DC,
     "xmp": "http://ns.adobe.com/xap/1.0/",
-    "xmpNote": "http://ns.adobe.com/xmp/note/",
+    "xmpRights": "http://ns.adobe.com/xap/1.0/rights/",
+    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
     "photoshop": "http://ns.adobe.com/photoshop/1.0/",
     "lr": "http://ns.adobe.com/lightroom/1.0/",
     "digiKam": "http://www.digikam.org/ns/1.0/",
@@ -27,19 +29,24 @@ NAMESPACES = {
     "acdsee": "http://ns.acdsee.com/iptc/1.0/",
     "mwg-kw": "http://www.metadataworkinggroup.com/schemas/keywords/",
     "pdf": "http://ns.adobe.com/pdf/1.3/",
+    "wordpix": "urn:wordpix:1.0/",
 }
 SUBJECT = "dc:subject"
+HIERARCHY = "lr:hierarchicalSubject"
 # Each with what separates its levels. Where these exist, darktable and digiKam do not look at dc:subject.
-HIERARCHIES = {"lr:hierarchicalSubject": "|", "digiKam:TagsList": "/"}
+HIERARCHIES = {HIERARCHY: "|", "digiKam:TagsList": "/"}
 # Programs copy their keywords to these, and others leave them stale.
-_COPIES = {
+COPIES = {
     "MicrosoftPhoto:LastKeywordXMP": "/",
     "mediapro:CatalogSets": "|",
     "expressionmedia:CatalogSets": "|",
     "acdsee:keywords": "|",
 }
-KEYWORD_FIELDS = (SUBJECT, *HIERARCHIES, *_COPIES, "acdsee:categories", "mwg-kw:Keywords", "pdf:Keywords")
-_PROGRAMS_OWN = ("darktable", "_Digikam_Internal_Tags_")
+GUESSES = "wordpix guesses"  # the tag that they are filed under, which photo managers show
+GUESSED = "wordpix:Guessed"  # the same words, since darktable's exports keep the fields but not the hierarchy
+COPIED = "wordpix:Copied"  # in a sidecar, the keywords that it only repeats from other places
+OWNER = "photoshop:SidecarForExtension"
+_PROGRAMS_OWN = ("darktable", "_Digikam_Internal_Tags_", GUESSES)
 _FORBIDDEN = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 _EMPTY = f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="wordpix">
@@ -67,22 +74,55 @@ class Xmp:
         except (ExpatError, LookupError, RecursionError, ValueError) as error:
             raise InputError(f"{source}: its XMP cannot be read ({error})") from None
 
+    def include(self, other: "Xmp") -> None:
+        """Read the fields of `other` as its own."""
+        self._roots += other._roots
+
     def has(self, field: str) -> bool:
         return any(True for _ in self._nodes(field))
 
     def values(self, field: str) -> list[str]:
         return [text.strip() for node in self._nodes(field) for text in _texts(node) if text.strip()]
 
-    def keywords(self) -> list[str] | None:
-        """As written, and of a hierarchy the last level. None where the packet says nothing of them."""
+    def languages(self, field: str) -> list[str]:
+        """Of each of the field's `values`."""
+        items = (
+            item
+            for node in self._nodes(field)
+            if node.nodeType == node.ELEMENT_NODE
+            for item in node.getElementsByTagNameNS(RDF, "li")
+        )
+        return [item.getAttribute("xml:lang") for item in items if "".join(_texts(item)).strip()]
+
+    def paths(self) -> list[list[str]]:
+        """The keywords that are filed in a hierarchy, each as its levels."""
         paths = [value.split(mark) for field, mark in HIERARCHIES.items() for value in self.values(field)]
         flat = self.values(SUBJECT)
         if not (flat or paths):
-            paths = self._copied_paths()
+            return self._copied_paths()
+        # Windows writes the whole path into dc:subject. Only its own field shows that it is one.
+        whole = set(flat) - {path[-1] for path in paths}
+        paths += [path for path in self._copied_paths() if len(path) > 1 and "/".join(path) in whole]
+        guessed = [word for word in self.values(GUESSED) if word in flat]
+        if [GUESSES] in paths:  # such an export was imported again, with each level as a tag
+            paths = [path for path in paths if len(path) > 1 or path[0] not in guessed]
+        return paths + [[GUESSES, word] for word in guessed if [GUESSES, word] not in paths]
+
+    def keywords(self) -> list[str] | None:
+        """As written, and of a hierarchy the last level. None where the packet says nothing of them."""
+        flat, paths = self.values(SUBJECT), self.paths()
+        if GUESSES in flat and not paths:
+            raise InputError(
+                f"{self.source}: a program has mixed wordpix's guesses with its keywords. "
+                f"Remove the wrong ones, and the keyword {GUESSES!r}"
+            )
         found = own_keywords(flat, paths)
         if any("\ufffd" in word for word in found) and not self.intact:
             raise InputError(f"{self.source}: its XMP cannot be read (a keyword is not UTF-8)")
         return found if found or (self.has(SUBJECT) and not paths and not flat) else None
+
+    def guesses(self) -> list[str]:
+        return [path[1] for path in self.paths() if len(path) == 2 and path[0].strip() == GUESSES]
 
     def date(self) -> datetime | None:
         """When a program last changed the metadata."""
@@ -92,7 +132,9 @@ class Xmp:
             return None
         return date if date.tzinfo else date.replace(tzinfo=UTC)
 
-    def add(self, field: str, values: Sequence[str], kind: str | None = "Bag") -> None:
+    def add(
+        self, field: str, values: Sequence[str], kind: str | None = "Bag", languages: Sequence[str] = ()
+    ) -> None:
         """To the end of a list, which is made if need be: a Bag, Seq or Alt. Without `kind`, one value."""
         nodes = list(self._nodes(field))
         lists = [child for node in nodes for child in _elements(node) if child.localName in ("Bag", "Seq")]
@@ -104,10 +146,11 @@ class Xmp:
                 holder.appendChild(self._text(values[0]))
                 return
             lists = [self._append(holder, f"rdf:{kind}", 4)]
-        for value in values:
-            (item := self._append(lists[0], "rdf:li", 5)).appendChild(self._text(value))
+        for value, language in zip(values, chain(languages, repeat("")), strict=False):
+            item = self._append(lists[0], "rdf:li", 5)
+            item.appendChild(self._text(value))
             if kind == "Alt":
-                item.setAttribute("xml:lang", "x-default")
+                item.setAttribute("xml:lang", language or "x-default")
 
     def remove(self, field: str) -> None:
         for node in list(self._nodes(field)):
@@ -135,7 +178,7 @@ class Xmp:
                     yield node
 
     def _copied_paths(self) -> list[list[str]]:
-        paths = [value.split(mark) for field, mark in _COPIES.items() for value in self.values(field)]
+        paths = [value.split(mark) for field, mark in COPIES.items() for value in self.values(field)]
         assigned = re.findall(r'Assigned="1">([^<]+)', "".join(self.values("acdsee:categories")))
         words = [*map(unescape, assigned), *self.values("mwg-kw:Keywords")]
         words = [word for word in words if word not in ("True", "False")]  # whether a level is applied
@@ -169,12 +212,25 @@ class Xmp:
 
 
 def own_keywords(flat: Iterable[str], paths: Sequence[Sequence[str]]) -> list[str]:
-    """`flat` and the ends of `paths`, without a program's tags, whose levels it also copies into `flat`."""
-    theirs = [path for path in paths if len(path) > 1 and path[0].strip() in _PROGRAMS_OWN]
-    mine = [path for path in paths if path not in theirs]
-    copied = {part.strip() for path in theirs for part in path} - {p.strip() for path in mine for p in path}
-    words = [word for word in flat if not word.strip().startswith("darktable|")] + [p[-1] for p in mine]
-    return [word for word in dict.fromkeys(map(str.strip, words)) if word and word not in copied]
+    """`flat` and the ends of `paths`, without a program's tags."""
+    ends = [path[-1] for path in paths if not _is_a_programs(path)]
+    return sifted([*flat, *ends], paths)
+
+
+def sifted(flat: Sequence[str], paths: Sequence[Sequence[str]]) -> list[str]:
+    """Without the levels of a program's tags among `paths`, and with a whole path cut to its end."""
+    if GUESSES in flat and not paths:  # nothing tells which of them are guesses
+        return []
+    theirs = {level.strip() for path in paths if _is_a_programs(path) for level in path}
+    mine = {level.strip() for path in paths if not _is_a_programs(path) for level in path}
+    ends = {"/".join(path): path[-1].strip() for path in paths}
+    words = (word if word in mine else ends.get(word, word) for word in map(str.strip, flat))
+    copied = theirs - mine | {"", GUESSES}
+    return [w for w in dict.fromkeys(words) if w not in copied and not _is_a_programs(re.split("[|/]", w))]
+
+
+def _is_a_programs(path: Sequence[str]) -> bool:
+    return len(path) > 1 and path[0].strip() in _PROGRAMS_OWN
 
 
 def _without_dirt(packet: bytes) -> bytes:
