@@ -62,17 +62,24 @@ def changed(before, after):
     return {name.rpartition("/")[2].partition("_")[0] for name in after if after[name] != before[name]}
 
 
-def fingerprints(root, overrides=None):
-    return Provenance(root, load_parameters(root, overrides)).fingerprints()
+def fingerprints(root):
+    return Provenance(root, load_parameters(root)).fingerprints()
 
 
-def test_every_key_reaches_the_stages_that_read_it():
+def test_every_key_reaches_the_stages_that_read_it(tmp_path):
+    def under(overrides):
+        return Provenance(tmp_path, load_parameters(ROOT, overrides)).fingerprints()
+
+    (tmp_path / "notebooks").mkdir()
+    for file in ROOT.glob("notebooks/*.ipynb"):
+        if any(file.name[:2] in readers for readers in READERS.values()):
+            shutil.copy(file, tmp_path / "notebooks")
     values = read_yaml(ROOT / "params.yaml")
     sections = {name: values[name] for name in values.keys() - {"format", "collections", "run", "variants"}}
     few = {"collections": {name: values["collections"][name] for name in ("scenes", "saiapr")}, "run": {}}
-    params, before = load_parameters(ROOT), fingerprints(ROOT, few)
+    params, before = load_parameters(ROOT), under(few)
     for key in [*leaves(sections), "protocol.split"]:
-        found = changed(before, fingerprints(ROOT, few | {key: another(params, key)}))
+        found = changed(before, under(few | {key: another(params, key)}))
         readers = READERS[max((start for start in READERS if f"{key}.".startswith(f"{start}.")), key=len)]
         assert readers <= found and "saiapr" not in found, key
         if key == "fit.models" or key.startswith(("visualness", "beyond", "refusal")):

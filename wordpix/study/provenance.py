@@ -9,6 +9,7 @@ import json
 import re
 import sys
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,7 @@ class Provenance:
 
     def of_notebook(self, name: str) -> str:
         if name not in self._known:
-            self._known[name] = self._of_code(_read_notebook(self._notebooks[name]))
+            self._known[name] = self._of_code(_read_notebook(self._notebooks[name].read_bytes()))
         return self._known[name]
 
     def of_collection(self, name: str) -> str:
@@ -72,7 +73,7 @@ class Provenance:
 
     def stamp(self, notebook: str, collection: str) -> dict[str, Any]:
         """What the edition would be made with now."""
-        mentioned = _read_notebook(self._notebooks[notebook]).keys
+        mentioned = _read_notebook(self._notebooks[notebook].read_bytes()).keys
         keys = ("collection", "regions", "variants", *_READ_BY_STUDY, *mentioned)
         parameters = {
             key: value
@@ -106,7 +107,7 @@ class Provenance:
 
     def _of_code(self, code: Code) -> str:
         values = repr([(key, _value(self.params, key)) for key in sorted({*_READ_BY_STUDY, *code.keys})])
-        files = code_files(code.imports, leave_out=(_READING,))
+        files = code_files(filter(_is_followed, code.imports), leave_out=(_READING,))
         sources = [read_source(file) for file in files.values()]
         # A module that makes models itself may also name them.
         makers = [s for s in sources if "wordpix.models.registry.make_model" in s.imports]
@@ -139,9 +140,10 @@ def _value(params: Parameters, key: str) -> object:
     return value
 
 
-def _read_notebook(file: Path) -> Code:
+@cache
+def _read_notebook(content: bytes) -> Code:
     code = Code({"wordpix.pipeline.notebooks"}, set())
-    for cell in json.loads(file.read_bytes())["cells"]:
+    for cell in json.loads(content)["cells"]:
         text = "".join(cell["source"])
         if cell["cell_type"] == "code" and text:
             _read_cell(text, code)
@@ -162,7 +164,7 @@ def _read_cell(text: str, code: Code) -> None:
         text = ast.unparse(ast.parse(plain))  # without its comments
         code.shown.append(source.digest)
         code.strings |= source.strings
-        code.imports |= set(filter(_is_followed, source.imports))
+        code.imports |= source.imports
     text = text.replace("context_regions_of", "information.regions")
     code.keys |= {key.lstrip(".") for key in re.findall(r"\bparams\b((?:\.\w+)*)", text)}
 
