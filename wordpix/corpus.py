@@ -14,10 +14,19 @@ from wordpix.errors import InputError
 from wordpix.storage import read_arrays, write_arrays
 
 FORMAT = 1
-_PER_PICTURE = ("names", "groups", "parts", "samples", "copies", "picture_features", "picture_truth")
+_PER_PICTURE = (
+    "names",
+    "groups",
+    "parts",
+    "samples",
+    "copies",
+    "pixels",
+    "picture_features",
+    "picture_truth",
+)
 _PER_BLOB = ("areas", "truth", "neighbours", "sketch")
 _WORD_LISTS = ("vocabulary", "truth_vocabulary")
-_OPTIONAL_KEYS = ("backbone", "copies", "benchmark")  # of the file's header
+_OPTIONAL_KEYS = ("backbone", "copies", "benchmark", "pixels")  # of the file's header
 _SHARES = ("areas", "truth", "picture_truth")
 _TELLING = 5  # different numbers in a picture's blobs; fewer can recur by chance
 # The other optional fields have one value a row.
@@ -47,6 +56,7 @@ class Corpus:
     backbone: str = ""  # the network that gave deep features, as name@revision
     copies: np.ndarray | None = None  # (pictures,) a label that copies of one photograph share
     benchmark: bool = False  # its `parts` are a published split, which is never altered
+    pixels: np.ndarray | None = None  # (pictures,) how many each has, to weigh its truth; None: all alike
 
     def __post_init__(self) -> None:
         ends = self.blob_offsets[-1], self.word_offsets[-1], len(self.word_offsets)
@@ -71,6 +81,8 @@ class Corpus:
             or ((near < -1) | (near >= self.blob_counts[self.blob_pictures, None])).any()
         ):
             raise InputError("neighbours must be places among the same picture's blobs, from 0, or else -1")
+        if self.pixels is not None and (self.pixels.dtype.kind not in "iuf" or (self.pixels <= 0).any()):
+            raise InputError("pixels must be each picture's number of pixels, above 0")
         if self.sketch is not None and self.sketch.shape[1] != 5:
             raise InputError("sketch needs five columns: L, a, b, row and column")
 
@@ -215,7 +227,7 @@ class Corpus:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         # The first readers of format 1 refuse an array that they do not know, but pass over such a key.
         header = {name: values.pop(name) for name in (*_WORD_LISTS, *_OPTIONAL_KEYS)}
-        header["copies"] = None if self.copies is None else self.copies.tolist()
+        header |= {name: value.tolist() for name, value in header.items() if isinstance(value, np.ndarray)}
         write_arrays(path, "corpus", FORMAT, header, {k: v for k, v in values.items() if v is not None})
 
     @classmethod

@@ -259,5 +259,5 @@ def test_the_notebooks_count_later_models_apart(project, capsys):
     run_notebook("12")
     assert set(run_notebook("15")["scores"].method) > set(LATER)
     printed = capsys.readouterr().out
-    assert "3 of 3 methods" in printed and "3 of 3 later models" in printed
-    assert "correlation over 3 methods" in printed and "spatial-context less word-gaussians" in printed
+    assert "The paper's methods, 3 in all" in printed and "Later models, 3 in all" in printed
+    assert "Over 3 methods" in printed and "spatial-context beats word-gaussians" in printed

@@ -10,6 +10,9 @@ from wordpix import Corpus
 from wordpix.beyond.rebalancing import choose_rebalancing
 from wordpix.measures import benchmark as measures
 from wordpix.study.tables import plain_and_rebalanced
+from wordpix.vision.album import Album, Picture
+from wordpix.vision.extraction import extract
+from wordpix.vision.settings import RegionSettings
 
 
 def test_keyword_measures_agree_with_scikit_learn():
@@ -118,3 +121,17 @@ def test_rebalancing_finds_rare_words_on_other_pictures():
         for scores in (chances[1000:], rule.scores(chances[1000:]))
     )
     assert rebalanced > plain + 0.01
+
+
+def test_a_large_picture_counts_for_more(tmp_path):
+    def picture(side, word):
+        pixels, mask = np.zeros((side, side, 3), np.uint8), np.full((side, side), word)
+        return Picture(str(side), ("sky", "sea"), lambda: pixels, load_mask=lambda: mask)
+
+    album = Album([picture(60, 1), picture(30, 2), picture(90, 2)], mask_words=("sky", "sea"))
+    extract(album, RegionSettings(parts=1, keep=1)).save(tmp_path / "corpus.npz")
+    corpus = Corpus.load(tmp_path / "corpus.npz").take([0, 1])
+    all_sky = np.full(2, corpus.vocabulary.index("sky"))
+    totals = measures.overlap_counts(all_sky, corpus).sum(axis=0)
+    assert totals.tolist() == [[3600, 0], [4500, 0], [3600, 900]]
+    assert measures.overlap_measures(totals) == {"mean_iou": 0.4}

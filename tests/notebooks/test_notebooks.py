@@ -116,6 +116,7 @@ def test_table_4_holds_gains_over_an_absolute_prior_and_counts_its_regions(proje
 )
 def test_without_masks_regions_are_still_named(project, capsys, changes, cause):
     replace(masked(), **changes).save(project / "toy.npz")
+    set_parameters(project, correspondence={"shown_model": "linear-D-0"})
     found = run_notebook("15")
     assert found["scores"].empty and found["regions"].keyword.mean() > 0.7
     printed = capsys.readouterr().out

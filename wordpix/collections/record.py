@@ -34,6 +34,7 @@ class Record:
     block: Mapping[str, object] | None = None  # that defines it where there is no params.yaml
     # Its split is that of a later benchmark, which the paper's protocol leaves aside.
     benchmark_split: bool = False
+    tuned_on: bool = False  # our models' constants were chosen on its fifth that `set_aside` gives
     shares: Mapping[str, float] = field(default_factory=dict)  # of the samples that it comes in
     files: Callable[[Definition], list[Path]] | None = None  # the user's, besides `path` and `label_images`
     hierarchy: Callable[[], tuple[dict[str, tuple[str, ...]], str]] | None = None  # and its credit

@@ -71,4 +71,5 @@ RECORD = Record(
     source=_SOURCE,
     block={"models": {"start_variance": 3.0}},
     benchmark_split=True,
+    tuned_on=True,
 )

@@ -41,15 +41,17 @@ def pixel_measures(totals: np.ndarray) -> dict[str, float]:
 
 
 def overlap_counts(guesses: np.ndarray, corpus: Corpus) -> np.ndarray:
-    """(pictures, 3, truth words) labelled area that is rightly given the word, is given it, and has it.
+    """(pictures, 3, truth words) labelled pixels that are rightly given the word, are given it, and have it.
 
-    A guess of -1 is no word. Area that no mask labels is not scored.
+    A guess of -1 is no word. Pixels that no mask labels are not scored.
     """
-    truth = region_truth(corpus)
+    truth = region_truth(corpus).astype(np.float64)
     named = np.equal.outer(corpus.vocabulary, corpus.truth_vocabulary)[guesses] & (guesses >= 0)[:, None]
     areas = truth * named, truth.sum(axis=1, keepdims=True) * named, truth
     right, guessed, kept = (np.add.reduceat(area, corpus.blob_offsets[:-1]) for area in areas)
-    return np.stack([right, guessed, kept if corpus.picture_truth is None else corpus.picture_truth], axis=1)
+    actual = kept if corpus.picture_truth is None else corpus.picture_truth
+    shares = np.stack([right, guessed, actual], axis=1)
+    return shares if corpus.pixels is None else shares * corpus.pixels[:, None, None]
 
 
 def overlap_measures(totals: np.ndarray, words: Sequence[str] = ()) -> dict[str, float]:

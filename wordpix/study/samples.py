@@ -117,6 +117,18 @@ def set_aside(corpus: Corpus) -> tuple[Corpus, Corpus]:
     return corpus.take(_fifths(corpus) > 0), corpus.take(_fifths(corpus) == 0)
 
 
+def without_set_aside(samples: list[Sample], corpus: Corpus) -> list[Sample]:
+    """The same samples, which may train on `set_aside`'s fifth, but score none of it."""
+    aside = np.asarray(set_aside(corpus)[1].names)
+
+    def others(part: Corpus) -> Corpus:
+        return part.take(~np.isin(np.asarray(part.names), aside))
+
+    return [
+        replace(s, heldout=others(s.heldout), novel=others(s.novel) if s.novel else None) for s in samples
+    ]
+
+
 def has_standard_split(corpus: Corpus) -> bool:
     return corpus.samples is None and corpus.parts is not None and {"train", "heldout"} <= set(corpus.parts)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wordpix.corpus import Corpus
-from wordpix.errors import InputError
+from wordpix.errors import InputError, check_choice
 from wordpix.measures.annotation import (
     LEVELS,
     gains,
@@ -20,21 +20,27 @@ from wordpix.measures.annotation import (
 from wordpix.measures.refusal import word_precision_recall
 from wordpix.models.base import Model
 from wordpix.study.methods import methods_of, split_method
-from wordpix.study.samples import Sample, ns_level, prior_of
+from wordpix.study.samples import SPLITS, Sample, ns_level, prior_of
 
 COLUMNS = ["sample", "method", "split", "measure", "value"]
 _WORD_LEVELS = LEVELS[:21]
 
 
 def evaluate(
-    model: Model, sample: Sample, level: int | None = None, also_levels: Sequence[int] = ()
+    model: Model,
+    sample: Sample,
+    level: int | None = None,
+    also_levels: Sequence[int] = (),
+    splits: Sequence[str] = SPLITS,
 ) -> pd.DataFrame:
     """PR, NS and KL on each split's pictures, as gains over the prior, for each of the model's methods.
 
     The columns are sample, method, split, measure and value. `level` replaces the sample's own for NS.
     Each of `also_levels` adds a measure such as "NS at 24", from the same predictions.
     """
-    return _evaluate(model, methods_of(model), sample, level, also_levels)
+    for split in splits:
+        check_choice("a split", split, SPLITS)
+    return _evaluate(model, methods_of(model), sample, level, also_levels, splits)
 
 
 def score_methods(model: Model, methods: list[str], sample: Sample, level: int) -> pd.DataFrame:
@@ -126,11 +132,18 @@ def level_of(sample: Sample, level: int | None = None) -> int:
 
 
 def _evaluate(
-    model: Model, methods: dict[str, str | None], sample: Sample, level: int | None, also: Sequence[int] = ()
+    model: Model,
+    methods: dict[str, str | None],
+    sample: Sample,
+    level: int | None,
+    also: Sequence[int] = (),
+    splits: Sequence[str] = SPLITS,
 ) -> pd.DataFrame:
     sample, rows = aligned(sample, model), []
     prior, level = prior_of(sample), level_of(sample, level)
     for split, corpus in sample.splits.items():
+        if split not in splits:
+            continue
         actual = corpus.word_matrix()
         baseline = _scores(prior, actual, prior, level, also)
         for method, rule in methods.items():

@@ -28,7 +28,7 @@ from wordpix.study import STAGING
 from wordpix.study.corpora import corpus_entry, corpus_of, definition_of
 from wordpix.study.digits import as_csv
 from wordpix.study.parameters import Parameters, find_checkout, load_parameters
-from wordpix.study.samples import Protocol, Sample, draw_samples
+from wordpix.study.samples import Protocol, Sample, draw_samples, without_set_aside
 from wordpix.study.variants import build_model, model_key
 from wordpix.vision.settings import RegionSettings
 
@@ -87,6 +87,8 @@ class Study(Answering):
     def samples_of(self, corpus: Corpus) -> list[Sample]:
         """The same pictures fall in the same splits, whatever regions `corpus` has."""
         samples = draw_samples(corpus, self.protocol)
+        if self.definition.record.tuned_on:
+            samples = without_set_aside(samples, corpus)
         level = self._params.annotation.ns_level
         return samples if level is None else [replace(sample, level=level) for sample in samples]
 

@@ -34,6 +34,7 @@ _EXTRAS: dict[str, Callable[[list[np.ndarray]], np.ndarray]] = {
     "neighbours": np.concatenate,
     "sketch": np.concatenate,
     "picture_truth": np.stack,
+    "pixels": np.concatenate,
     "picture_features": np.stack,
 }
 
@@ -207,7 +208,11 @@ def _extract_picture(
         arrays["picture_features"] = whole
     if words:
         truth = overlaps(covering, _mask(picture, labels.shape, words), words)
-        arrays |= {"truth": truth[:kept], "picture_truth": truth.sum(axis=0)}
+        arrays |= {
+            "truth": truth[:kept],
+            "picture_truth": truth.sum(axis=0),
+            "pixels": np.array([labels.size]),
+        }
     arrays = {name: values.astype(np.float32) for name, values in arrays.items()}
     return arrays | {"neighbours": neighbours_of(labels, kept), "thumbnail": thumbnail(rgb)}, labels
 
