@@ -1,5 +1,6 @@
 """The base of every group of settings."""
 
+from datetime import date
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -28,4 +29,7 @@ class Settings(BaseModel):
 def _reason(fault: Any) -> str:
     if fault["type"] == "extra_forbidden":
         return "no such setting"
+    if fault["type"] == "string_type" and isinstance(fault["input"], int | float | date):
+        # Making it text here could not bring back the zeros of 007 or 2019.10.
+        return f"text is needed, but YAML reads {fault['input']} as something else: put it in quotes"
     return fault["msg"].removeprefix("Value error, ")

@@ -168,6 +168,24 @@ def test_other_subfolders_are_groups_only_if_the_user_says_so(photos):
         arranged(photos(*names, groups="(drive)"))
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "/JPEGImages/{0}.png /SegmentationClassAug/{0}.png",
+        "{0}.png\tmasks/c.png",
+        '"{0}.png","masks/{0}.png"',
+        "masks/{0}.bmp {0}.png",
+        "image,label\n{0},3",
+        "{0}",
+    ],
+)
+def test_a_list_may_have_more_than_the_picture_on_a_line(photos, tmp_path, line):
+    definition = photos("a 1.png", "b 1.png", "c.png", parts={"train": "a.txt", "heldout": "b.txt"})
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text(line.format(f"{name} 1"))
+    assert arranged(definition) == {"a 1.png": ("train", ""), "b 1.png": ("heldout", "")}
+
+
 def test_parts_may_be_folders_or_lists(photos, tmp_path):
     names = "old/alps/a.png", "old/coast/a.png", "new/alps/b.png", "new/c.png", "new/d.png"
     definition = photos(*names, parts={"train": "old", "heldout": ["list.txt"]}, groups="subfolders")
@@ -194,6 +212,8 @@ def test_parts_may_be_folders_or_lists(photos, tmp_path):
     ("options", "cause"),
     [
         ({"groups": "subfolder"}, "give subfolders, none"),
+        ({"path": 2019}, "path: .* reads 2019 .* put it in quotes"),
+        ({"rename": {747: "aeroplane"}}, "reads 747 .* put it in quotes"),
         ({"groups": "("}, "not a regular expression"),
         ({"parts": {"train": "a"}}, "both train and heldout"),
         ({"parts": {"train": "a", "val": "b"}}, "heldout"),

@@ -128,6 +128,31 @@ def test_a_category_that_a_caption_names_is_a_keyword(tmp_path):
     assert "white" in adjectives and "polar bear" not in adjectives
 
 
+@pytest.mark.parametrize(
+    ("category", "rename"),
+    [
+        ({"id": 183, "name": "other"}, {}),
+        ({"id": 92, "name": "other", "supercategory": "other"}, {}),
+        ({"id": 5, "name": "smudge"}, {"Smudge": None}),
+    ],
+)
+def test_what_is_unlabelled_or_dropped_is_no_keyword_and_hides_no_mask(tmp_path, category, rename):
+    entries = [
+        {"image_id": 1, "category_id": 1, "segmentation": [[0, 0, 10, 0, 10, 8, 0, 8]]},
+        {"image_id": 1, "category_id": category["id"], "segmentation": SQUARE},
+    ]
+    block = one_picture(tmp_path, annotations=entries, categories=[{"id": 1, "name": "ice"}, category])
+    album = opened(block, rename=rename)
+    assert album.pictures[0].words == album.mask_words == ("ice",) and album.pictures[0].load_mask().all()
+
+
+def test_ids_may_be_text_and_a_category_may_be_repeated(tmp_path):
+    entries = [{"image_id": "001", "category_id": 7.0, "segmentation": SQUARE}]
+    categories = [{"id": "7", "name": "other"}, {"id": 7, "name": "Other"}]
+    (picture,) = opened(one_picture(tmp_path, annotations=entries, categories=categories)).pictures
+    assert picture.words == ("other",) and picture.load_mask().sum() == 16
+
+
 def test_boxes_alone_give_keywords_and_no_masks(tmp_path):
     album = opened(one_picture(tmp_path, [], None))
     assert album.pictures[0].words == ("ice", "polar bear") and not album.mask_words
@@ -151,6 +176,11 @@ def test_boxes_alone_give_keywords_and_no_masks(tmp_path):
         (SQUARE, {"images": [{"id": 2, "file_name": "a.png"}]}, "the image 1, which it does not list"),
         (SQUARE, {"images": [{"id": 1, "file_name": "a.png"}] * 2}, "two images with the id 1"),
         (SQUARE, {"categories": []}, "the category 0"),
+        (
+            SQUARE,
+            {"categories": [{"id": 0, "name": "a"}, {"id": "0", "name": "b"}]},
+            "id 0 twice, as a and as b",
+        ),
         (
             SQUARE,
             {"annotations": [{"image_id": 1, "file_name": "a.png", "segments_info": []}]},

@@ -78,6 +78,15 @@ def named(definition):
         (stripes([BLACK, RED, GREEN]), "5,sky,128,0,0\n6,sea,0,128,0\n"),
         (stripes([BLACK, RED, GREEN]), "sky,128.0,0.0,0.0\nsea,0.0,128.0,0.0\n"),
         (stripes([0, 5, 6]), "5 128 0 0 sky\n6 0 128 0 sea\n"),
+        (stripes([255, 1, 2]), "Class name\nsky\nsea\n"),
+        (stripes([183, 157, 155]), "155: sea\n157: sky\n183: other\n"),
+        (stripes([0, 1, 2]), '{\n\t"2": "sea",\n\t"1": "sky",\n\t"0": "background"\n}'),
+        (stripes([0, 1, 2]), '["background", "sky", "sea"]'),
+        (stripes([255, 0, 1]), '{"sea":1,"sky":0}'),
+        (stripes([255, 0, 1]), '{"size": 3, "id2label": {"0": "sky", "1": "sea"}}'),
+        (stripes([0, 7, 3]), '[{"id": 3, "name": "sea"}, {"id": 7, "name": "sky", "kind": "air"}]'),
+        (stripes([0, 7, 3]), '{"sea": {"id": 3}, "sky": {"id": 7}}'),
+        (stripes([BLACK, RED, GREEN]), '{"sky": [128, 0, 0], "sea": "#008000"}'),
     ],
 )
 def test_each_form_gives_the_same_words(tmp_path, mask, classes):
@@ -99,6 +108,8 @@ def test_words_with_numbers_stay_words(tmp_path, words):
         (stripes([255, 15, 20]), {"classes": "voc"}, ["", "person", "tvmonitor"]),
         (stripes([VOC_VOID, (192, 128, 128), (0, 64, 128)]), {"classes": "voc"}, ["", "person", "tvmonitor"]),
         (stripes([1, 2, 3]), {"classes": list("abc"), "rename": {"A": "c", "b": "d"}}, ["c", "d", "c"]),
+        (stripes([1, 2, 3]), {"classes": list("abc"), "rename": {"a": None, "c": ""}}, ["", "b", ""]),
+        (stripes([0, 1, 1]), {"classes": ["sky", "sea"], "void": 0}, ["", "sky", "sky"]),
     ],
 )
 def test_the_block_may_state_the_classes(tmp_path, mask, block, words):
@@ -123,6 +134,11 @@ def test_the_block_may_state_the_classes(tmp_path, mask, block, words):
         (stripes([0, 1]), "name,b,g,r\nsky,0,0,128", "order red, green, blue"),
         (stripes([0, 1]), "sky,0,0,128,checked\nsea,0,9,9,checked", "line 1: expected a word with at most"),
         (stripes([0, 1]), "sky,n/a,0,128\nsea,0,9,9", "line 1: expected a word with at most"),
+        (stripes([0, 1, 255]), "sky\nsea", "may start at 0 or at 1: the masks hold 0, and never 2"),
+        (stripes([0, 1]), '["sky", "sea"]', "may start at 0"),
+        (stripes([0, 1]), "sky 128 0 0\nsea 0 128 0", "may start at 0"),
+        (stripes([0, 1]), '{"1": "sky", "1": "sea"}', "duplicate key"),
+        (stripes([0, 1]), '[{"name": "sky", "id": 23, "trainId": 1}]', "class 1: expected a word with one"),
         (stripes([0, 1]), None, "words.txt is missing"),
     ],
 )
@@ -134,7 +150,7 @@ def test_what_is_ambiguous_is_named(tmp_path, mask, classes, cause):
 def test_inspect_takes_void_and_background_and_refuses_unlisted_colours(tmp_path):
     command = "inspect", tmp_path / "photos", "--masks", tmp_path / "masks"
     folder(tmp_path, stripes([255, 1, 2]), "background\nsky\nsea")
-    assert "a.jpg" in run(*command).stdout
+    assert run(*command).stdout == "file,keywords,mask\na.jpg,,unlabelled 33%; sky 33%; sea 33%\n"
     (tmp_path / "k.csv").write_text("file,keywords\na.jpg,ocean\n")
     assert "2 of the 2 mask words are no" in run(*command, "--keywords", tmp_path / "k.csv").stderr
     folder(tmp_path, stripes([BLACK, RED, GREEN]))
@@ -148,6 +164,55 @@ def test_a_list_beside_the_masks_is_watched_and_its_edit_is_not_served_from_the_
         corpus = read_collection(definition, RegionSettings(), tmp_path / "store")
         assert corpus.picture_truth.tolist() == [shares] and corpus.words_of(0) == ["sea", "sky"]
     assert own_files(definition) == [tmp_path / name for name in ("photos", "masks", "labelmap.txt")]
+
+
+def test_one_mask_with_the_last_value_shows_where_the_list_starts(tmp_path):
+    definition = folder(tmp_path, stripes([0, 1, 1]), "sky\nsea")
+    Image.new("RGB", (3, 6)).save(tmp_path / "photos/z.jpg")
+    stripes([2, 2, 2]).save(tmp_path / "masks/z.png")
+    assert named(definition) == ["", "sky", "sky"]
+
+
+def test_a_yaml_file_may_hold_the_list(tmp_path):
+    (tmp_path / "data.yaml").write_text("path: x\nnames:\n  0: 007\n  1: no\n")
+    assert named(folder(tmp_path, stripes([0, 1]), block={"classes": "../data.yaml"})) == ["007", "no"]
+
+
+@pytest.mark.parametrize(
+    ("picture", "mask"),
+    [("a.jpg", "a_mask.png"), ("a.png", "a-Label.png"), ("a.jpg", "a.png"), ("a.png", "a.png.png")],
+)
+def test_masks_may_lie_beside_their_pictures(tmp_path, picture, mask):
+    for part, values in (("train", [0, 1]), ("valid", [2, 2])):
+        (tmp_path / part).mkdir()
+        Image.new("RGB", (2, 6)).save(tmp_path / part / picture)
+        stripes(values).save(tmp_path / part / mask)
+        (tmp_path / part / "_classes.csv").write_text("Pixel Value, Class\n0, background\n1, sky\n2, sea")
+    definition = Definition(reader="folder", path=str(tmp_path), masks=".", keywords_from="masks")
+    found = [(p.name, p.words, p.part) for p in open_collection(definition).pictures]
+    assert found == [(f"train/{picture}", ("sky",), "train"), (f"valid/{picture}", ("sea",), "heldout")]
+    (tmp_path / "valid/_classes.csv").write_text("1, sea\n2, sky")
+    with pytest.raises(InputError, match="differ: one class list"):
+        open_collection(definition)
+
+
+@pytest.mark.parametrize("suffix", ["png", "npy"])
+@pytest.mark.parametrize(("turn", "stored"), [(2, np.fliplr), (3, np.flip), (6, np.rot90)])
+def test_a_mask_that_fits_either_way_round_is_asked_about(tmp_path, suffix, turn, stored):
+    shown, exif = np.array([[1, 1, 2], [1, 2, 2], [0, 0, 0]], np.uint8), Image.Exif()
+    exif[274] = turn
+    definition = folder(tmp_path, Image.fromarray(shown), "sky\nsea")
+    Image.new("RGB", (3, 3)).save(tmp_path / "photos/a.jpg", exif=exif)
+    for follow, mask in (("shown", shown), ("stored", stored(shown))):
+        (tmp_path / "masks/a.png").unlink(missing_ok=True)
+        file = tmp_path / f"masks/a.{suffix}"
+        np.save(file, mask) if suffix == "npy" else Image.fromarray(mask).save(file)
+        with pytest.raises(InputError, match="fits either way round.*masks_follow"):
+            named(definition)
+        assert named(definition.model_copy(update={"masks_follow": follow})) == ["sky", "sky", "sea"]
+    if turn == 3:
+        said = run("inspect", tmp_path / "photos", "--masks", tmp_path / "masks", "--masks-follow", "stored")
+        assert "a.jpg,,sky 33%; sea 33%; unlabelled 33%" in said.stdout
 
 
 def test_a_voc_folder_needs_no_converter(tmp_path):

@@ -48,6 +48,9 @@ def test_a_backup_is_never_novel():
 
 def test_a_users_split_leaves_copies_out_and_a_benchmark_counts_them():
     corpus = thrice(parts=["train"] * 40 + ["heldout"] * 27 + [""] * 113)
+    with pytest.raises(InputError, match="113 pictures are in neither"):
+        draw_samples(corpus)
+    corpus = corpus.take(slice(67))
     with pytest.warns(UserWarning, match="7 held-out pictures are left out"):
         (sample,) = draw_samples(corpus, min_word_count=1)
         (fold,) = benchmark_folds(corpus)

@@ -123,7 +123,7 @@ def test_picture_and_mask_are_turned_upright(tmp_path, suffix, orientation):
     assert distance(read_picture(file), RGB) < 5
     for own in (None, orientation):
         mask = saved(tmp_path / "mask.png", store(QUARTERS), orientation=own)
-        assert distance(read_mask(mask, file), QUARTERS) == 0
+        assert distance(read_mask(mask, file, None if own else "stored"), QUARTERS) == 0
 
 
 @pytest.mark.parametrize("pixels", [GREY, GREY.astype(np.uint16) * 257], ids=["8 bits", "16 bits"])

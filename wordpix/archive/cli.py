@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 Features = Literal["paper", "deep"]
 Program = Literal["darktable", "digikam", "lightroom"]
+Follow = Literal["shown", "stored"]
 Captions = Literal["nouns", "adjectives"]
 
 Folder = Annotated[Path, Argument(metavar="FOLDER", help="Photographs, with any subfolders.")]
@@ -92,18 +93,31 @@ def inspect(
     keywords: Keywords = None,
     encoding: Encoding = "utf-8",
     captions: CaptionWords = None,
-    masks: Annotated[Path | None, Option(help="Also check a folder of masks for the study.")] = None,
+    masks: Annotated[Path | None, Option(help="Also show what the study reads in these masks.")] = None,
+    masks_follow: Annotated[
+        Follow | None, Option(help="Masks were drawn on turned pictures as shown, or as stored.")
+    ] = None,
     guesses: Guesses = False,
 ) -> None:
     """Print the pictures and keywords that are read, as CSV."""
-    from wordpix.archive.files import each_readable, keywords_row, write_csv
+    from wordpix.archive.files import each_readable, keywords_row, write_rows
     from wordpix.readers.folder import read_folder
+    from wordpix.readers.keyword_cells import text_cell
+    from wordpix.readers.masks import mask_summary
     from wordpix.readers.words import note_few_shared_words
 
-    album = read_folder(folder, keywords, masks, captions, encoding, problems := Problems(), guesses=guesses)
+    problems = Problems()
+    album = read_folder(
+        folder, keywords, masks, captions, encoding, problems, guesses=guesses, masks_follow=masks_follow
+    )
     note_few_shared_words(album)
-    rows = (keywords_row(picture.name, picture.words) for picture in each_readable(album.pictures, problems))
-    write_csv(sys.stdout, ("file", "keywords"), rows)
+    write_rows(sys.stdout, [("file", "keywords", "mask") if masks else ("file", "keywords")])
+    for picture in each_readable(album.pictures, problems):
+        row = list(keywords_row(picture.name, picture.words))
+        if masks:
+            summary = mask_summary(picture.load_mask(), album.mask_words) if picture.load_mask else "no mask"
+            row.append(text_cell(summary))
+        write_rows(sys.stdout, [row])
     problems.finish()
 
 

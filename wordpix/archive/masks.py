@@ -18,7 +18,8 @@ from wordpix.errors import InputError
 from wordpix.readers.classes import VERBATIM, parse_classes
 from wordpix.readers.folder import reduced
 from wordpix.readers.keyword_cells import clean_keywords
-from wordpix.readers.masks import SUFFIXES, path_key, turn_and_shape
+from wordpix.readers.mask_files import SUFFIXES, path_key
+from wordpix.readers.masks import turn_and_shape
 from wordpix.readers.walk import MASK_MARK, MASK_PALETTE, Report, refuse
 from wordpix.storage import whole_file
 from wordpix.vision import pictures as picture_files

@@ -10,7 +10,7 @@ from wordpix.readers.captions import WordKind
 from wordpix.schema import Settings
 
 _OF_EVERY_READER = ("reader", "models", "protocol", "max_samples")
-_OF_PICTURES = ("regions", "label_images")
+_OF_PICTURES = ("regions", "label_images", "masks_follow")
 
 
 class Definition(Settings):
@@ -23,11 +23,12 @@ class Definition(Settings):
     masks: str | None = None  # the folder of masks
     classes: str | list[str] | None = None  # their class list: a file, its lines, or "voc"
     void: list[int] = []  # further mask values that mean unlabelled
+    masks_follow: Literal["shown", "stored"] | None = None  # where a picture's orientation tag leaves it open
     encoding: str = "utf-8"  # of the keyword table and the lists
     annotations: list[str] = []  # COCO's JSON files
     captions: WordKind | None = None  # the words to take from free text
     keywords_from: Literal["masks"] | None = None
-    rename: dict[str, str] = {}  # keywords and mask words
+    rename: dict[str, str | None] = {}  # keywords and mask words; None drops one
     groups: str | None = None  # "subfolders", "none", or a pattern with the group in brackets
     parts: dict[Literal["train", "heldout", "novel"], list[str]] = {}  # folders, or lists of pictures
     label_images: str | None = None  # the folder of ready-made regions

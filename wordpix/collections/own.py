@@ -9,7 +9,7 @@ from wordpix.readers.coco import read_coco
 from wordpix.readers.folder import read_folder
 from wordpix.readers.masks import with_masks
 from wordpix.readers.splits import with_groups, with_parts
-from wordpix.readers.words import renamed, with_mask_keywords
+from wordpix.readers.words import new_names, renamed, with_mask_keywords
 from wordpix.vision.album import Album
 
 OPTIONS = ("path", "captions", "keywords_from", "rename", "groups", "parts")
@@ -22,10 +22,12 @@ def read_own(definition: Definition) -> Album:
         for name in (definition.keywords, definition.masks, definition.label_images)
     )
     not_pictures = list(filter(None, [masks, label_images]))
+    names = new_names(definition.rename)
     if definition.reader == "coco":
         annotations = [resolve(name, folder) for name in definition.annotations]
         captions = None if definition.keywords_from else definition.captions or "nouns"
-        album = read_coco(folder, annotations, captions, not_pictures)
+        dropped = {old for old, new in names.items() if not new}
+        album = read_coco(folder, annotations, captions, not_pictures, dropped, definition.masks_follow)
     else:
         album = read_folder(
             folder, keywords, None, definition.captions, definition.encoding, leave_out=not_pictures
@@ -35,9 +37,12 @@ def read_own(definition: Definition) -> Album:
     }
     album = with_parts(album, folder, parts, definition.encoding)
     if masks:
-        album = with_masks(album, masks, definition.encoding, _classes(definition, folder), definition.void)
+        classes = _classes(definition, folder)
+        album = with_masks(
+            album, masks, definition.encoding, classes, definition.void, definition.masks_follow
+        )
         album = with_mask_keywords(album) if definition.keywords_from else album
-    return with_groups(renamed(album, definition.rename) if definition.rename else album, definition.groups)
+    return with_groups(renamed(album, names) if names else album, definition.groups)
 
 
 def files_of(definition: Definition) -> list[Path]:

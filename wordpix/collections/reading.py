@@ -43,7 +43,8 @@ def open_collection(definition: Definition) -> Corpus | Album:
     if definition.label_images and isinstance(source, Album):
         from wordpix.readers.masks import with_label_images
 
-        return with_label_images(source, resolve(definition.label_images, *existing(definition.path)))
+        folder = resolve(definition.label_images, *existing(definition.path))
+        return with_label_images(source, folder, definition.masks_follow)
     return source
 
 

@@ -34,7 +34,7 @@ def read_voc(folder: Path) -> Album:
 
 
 def _word_numbers(mask: Path, picture: Path) -> np.ndarray:
-    values = read_mask(mask, picture)
+    values = read_mask(mask, picture, "stored")
     numbers = np.where(values == _NOT_SCORED, 0, values + 1)
     if numbers.max() > len(VOC_WORDS):
         raise InputError(f"{mask} has the label {numbers.max() - 1}, which is no class of VOC")

@@ -3,18 +3,30 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from ruamel.yaml import YAML, YAMLError
 
 from wordpix.errors import InputError
 from wordpix.readers.keyword_cells import clean_keywords
+from wordpix.readers.text import read_text
 
 Colour = tuple[int, int, int]
-FILE_NAMES = ("words.txt", "labelmap.txt", "class_names.txt", "classes.txt", "labels.txt", "class_dict.csv")
+FILE_NAMES = (
+    *("words.txt", "labelmap.txt", "class_names.txt", "classes.txt", "labels.txt", "class_dict.csv"),
+    *("_classes.csv", "id2label.json", "classes.json"),
+)
 VERBATIM = "# Below: the words of the values 1, 2, 3 and so on, exactly as written"
 _VOC_WORDS = """background aeroplane bicycle bird boat bottle bus car cat chair cow diningtable dog horse
     motorbike person pottedplant sheep sofa train tvmonitor"""
 VOC_WORDS = tuple(_VOC_WORDS.split())
 _NO_WORD = re.compile(r"[\W_]*(back ?ground|bg|void|ignored?|unlabell?ed)[\W_]*")
+# Above a plain list: labelme's name for -1, or a column's heading.
+_NOT_COUNTED = re.compile(r"__ignore__|((class|label|category)[ _]?)?names?|class(es)?|labels|category", re.I)
+_COCO_STUFF_THINGS = (183, "other")  # the class that COCO-Stuff gives the pixels of every thing
+# The keys of JSON and YAML: of the list in a larger file, and of one class's word and value.
+_LIST_KEYS = ("id2label", "label2id", "names", "classes", "categories", "labels")
+_WORD_KEYS, _VALUE_KEYS = ("name", "label", "title", "class"), ("id", "value", "index", "trainId", "train_id")
 _MARKS = " \t,;:=|\"'()[]"
 _GAP = f"[{re.escape(_MARKS)}]"
 _RGB = rf"(\d{{1,3}}){_GAP}+(\d{{1,3}}){_GAP}+(\d{{1,3}})"
@@ -31,6 +43,7 @@ class Classes(NamedTuple):
     colours: dict[Colour, int]
     numbered: bool  # the list states the values, and not only their order
     source: str
+    start_assumed: bool = False  # nothing in the list says that its first word is 1, and not 0
 
 
 class _Line(NamedTuple):
@@ -50,13 +63,43 @@ class _Line(NamedTuple):
 
     @property
     def void(self) -> bool:
-        return bool(_NO_WORD.fullmatch(self.word.lower()))
+        return is_unlabelled(self.word, self.value)
+
+
+def is_unlabelled(word: str, value: object = None) -> bool:
+    return bool(_NO_WORD.fullmatch(word.lower())) or (value, word.lower()) == _COCO_STUFF_THINGS
 
 
 def class_lists(masks: Path) -> list[Path]:
     """Best first: in the folder of masks, or beside it, where CVAT and labelme write theirs."""
     files = (folder / name for folder in (masks, masks.absolute().parent) for name in FILE_NAMES)
-    return list(filter(Path.is_file, files))
+    return list(filter(Path.is_file, files)) or sorted(masks.glob("*/_classes.csv"))  # Roboflow's, one a part
+
+
+def find_classes(masks: Path, encoding: str, void: Sequence[int] = ()) -> Classes:
+    if not (files := class_lists(masks)):
+        raise InputError(
+            f"{masks / 'words.txt'} is missing: write in it the word of each mask value, one a line"
+        )
+    classes = read_classes(files[0], encoding, void)
+    for other in files[1:]:
+        if other.parent.parent == masks and read_classes(other, encoding, void) != classes:
+            raise InputError(f"{files[0]} and {other} differ: one class list must hold for all the masks")
+    return classes
+
+
+def read_classes(file: Path, encoding: str, void: Sequence[int] = ()) -> Classes:
+    """Lines of text, JSON or YAML."""
+    text = read_text(file, encoding)
+    bracketed = re.fullmatch(r"\s*(\{.*\}|\[[^\]]*\]|\[\s*[\[{].*\])\s*", text, re.DOTALL)
+    if not (bracketed or file.suffix.lower() in (".json", ".yaml", ".yml")):
+        return parse_classes(text.split("\n"), str(file), void)
+    try:
+        # JSON is YAML but for tabs. This loader leaves every value text, and refuses a repeated key.
+        content = YAML(typ="base", pure=True).load(text.expandtabs())
+    except YAMLError as error:
+        raise InputError(f"{file} is not valid JSON or YAML: {error}") from None
+    return _classes(_entries(content, str(file)), str(file), void)
 
 
 def voc_classes() -> list[str]:
@@ -76,6 +119,10 @@ def parse_classes(texts: Sequence[str], source: str, void: Sequence[int] = ()) -
         values = {value: numbers[word] for value, word in enumerate(listed) if word}
         return Classes(tuple(numbers)[1:], values | dict.fromkeys(void, 0), {}, False, Path(source).name)
     lines = [_parse(number, text) for number, text in enumerate(texts, 1) if not text.startswith("# ")]
+    return _classes(lines, source, void)
+
+
+def _classes(lines: list[_Line], source: str, void: Sequence[int]) -> Classes:
     while lines and not lines[-1].word:
         lines.pop()
     named = [line for line in lines if line.word and not line.void]
@@ -90,7 +137,51 @@ def parse_classes(texts: Sequence[str], source: str, void: Sequence[int] = ()) -
     numbered = stated and any(line.value is not None for line in named)
     if not values:  # colours alone: a mask of numbers counts them in order
         values = {i: numbers[line.word] for i, line in enumerate(lines, 1 if lines[0].word else 0)}
-    return Classes(words, values | dict.fromkeys(void, 0), colours, numbered, Path(source).name)
+    values |= dict.fromkeys(void, 0)
+    start_assumed = not numbered and 0 not in values and any(values.values())
+    return Classes(words, values, colours, numbered, Path(source).name, start_assumed)
+
+
+def _entries(content: Any, source: str) -> list[_Line]:
+    """Of a list, of a mapping either way between words and values or colours, or of a file that holds one."""
+    if isinstance(content, dict):
+        content = next((content[k] for k in _LIST_KEYS if isinstance(content.get(k), list | dict)), content)
+    if not isinstance(content, list | dict):
+        raise InputError(f"{source} holds no list of classes")
+    pairs = content.items() if isinstance(content, dict) else (("", entry) for entry in content)
+    return [_entry(number, key, entry, source) for number, (key, entry) in enumerate(pairs, 1)]
+
+
+def _entry(number: int, key: str, entry: Any, source: str) -> _Line:
+    text = f"{key}: {entry}" if key else str(entry)
+    if isinstance(entry, str) and not key:
+        return _Line(number, text, entry)
+    words, values, colours = [], [], []
+    if isinstance(entry, dict):
+        words = [entry[name] for name in _WORD_KEYS if name in entry][:1]
+        values = [entry[name] for name in _VALUE_KEYS if name in entry]
+        parts = [entry.get("color") or entry.get("colour"), None if words and values else key]
+    else:
+        parts = [key, *entry] if isinstance(entry, list) and not _colour(entry) else [key, entry]
+    for part in filter(None, parts):
+        if colour := _colour(part):
+            colours.append(colour)
+        elif re.fullmatch(r"-?\d+", str(part)) and not values:
+            values.append(part)
+        else:
+            words.append(part)
+    clear = len(words) == 1 and isinstance(words[0], str) and len(set(map(str, values))) <= 1
+    if not clear or not all(re.fullmatch(r"-?\d+", str(value)) for value in values):
+        raise InputError(
+            f"{source}, class {number}: expected a word with one value or colour, not {text[:60]}"
+        )
+    return _Line(number, text, words[0], int(values[0]) if values else None, colours[0] if colours else None)
+
+
+def _colour(written: Any) -> Colour | None:
+    text = " ".join(map(str, written)) if isinstance(written, list) else str(written)
+    line = _parse(0, f"word {text}")
+    return line.colour if line.word == "word" and line.value is None else None
 
 
 def _parse(number: int, text: str) -> _Line:
@@ -130,7 +221,7 @@ def _in_order(lines: list[_Line], source: str) -> list[_Line]:
     """Counted from 1, or from 0 if the first is the background. A line such as `254 void` is not counted."""
     declared = [line._replace(word="") for line in lines if line.void and line.stated]
     lines = [line for line in lines if not (line.void and line.stated)]
-    if lines[0].word == "__ignore__":  # labelme's name for -1
+    if len(lines) > 1 and _NOT_COUNTED.fullmatch(lines[0].word):
         lines.pop(0)
     numbered_last = {found[1] for line in lines if (found := re.fullmatch(r"(.+) \d+", line.word))}
     if len(numbered_last) == len(lines) > 1:  # not "class 1" and "class 2"
@@ -138,6 +229,8 @@ def _in_order(lines: list[_Line], source: str) -> list[_Line]:
     from_zero, counted = lines[0].void, list[_Line]()
     for value, line in enumerate(lines, 0 if from_zero else 1):
         word = "" if from_zero and line.void else _word(line.text if line.stated else line.word, line, source)
+        if (value, word) == _COCO_STUFF_THINGS:
+            word = ""
         if word and word in (other.word for other in counted):
             raise InputError(f"{source}, line {line.number}: give each label one word of its own")
         counted.append(_Line(line.number, line.text, word, value))

@@ -4,7 +4,7 @@ import json
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from glob import glob
@@ -17,8 +17,10 @@ import numpy as np
 from wordpix.errors import InputError
 from wordpix.fingerprint import digest
 from wordpix.readers.captions import WordKind, tagged_words
+from wordpix.readers.classes import is_unlabelled
 from wordpix.readers.keyword_cells import clean_keywords
-from wordpix.readers.masks import laid_over, path_key, read_regions
+from wordpix.readers.mask_files import path_key
+from wordpix.readers.masks import Follow, laid_over, read_regions
 from wordpix.readers.splits import part_named
 from wordpix.readers.text import read_text
 from wordpix.vision.album import Album, Picture, stamp_of
@@ -43,10 +45,13 @@ def read_coco(
     annotations: Sequence[Path],
     captions: WordKind | None = "nouns",
     leave_out: Sequence[Path] = (),
+    dropped: Collection[str] = (),
+    follow: Follow | None = None,
 ) -> Album:
     """The pictures may lie anywhere under `folder`.
 
     Keywords are the `captions` words of the captions. With None, or no captions, they are the categories.
+    Categories in `dropped` are not drawn, and so hide no other.
     """
     folder, notes, missing = folder.absolute(), defaultdict[Path, _Notes](_Notes), set[str]()
     others = [*leave_out, *(file.with_suffix("") for file in annotations if "panoptic" in file.name)]
@@ -55,7 +60,7 @@ def read_coco(
         files[path_key(str(file))[-1]].append(file)
     for file in annotations:
         try:
-            missing |= _read_notes(file, files, others, notes)
+            missing |= _read_notes(file, files, others, notes, dropped)
         except json.JSONDecodeError as error:
             raise InputError(f"{file} is not valid JSON: {error}") from None
         except InputError:
@@ -74,30 +79,35 @@ def read_coco(
         )
     if any(note.shapes for note in notes.values()) and not find_spec("pycocotools"):
         raise InputError("COCO's instances need pycocotools: pip install '.[coco]'")
-    outlined = {
-        word for note in notes.values() for word in (*(w for w, _ in note.shapes), *note.segments.values())
-    }
+    outlined = {word for note in notes.values() for word, _ in note.shapes}
+    outlined |= {word for note in notes.values() for word in note.segments.values() if word}
     numbers = {word: i for i, word in enumerate(sorted(outlined), 1)}
     keywords = _keywords(notes, captions)
-    pictures = [_picture(file, folder, notes[file], keywords[file], numbers) for file in sorted(notes)]
+    pictures = [
+        _picture(file, folder, notes[file], keywords[file], numbers, follow) for file in sorted(notes)
+    ]
     return Album(tuple(pictures), tuple(numbers))
 
 
 def _read_notes(
-    source: Path, files: dict[str, list[Path]], others: Sequence[Path], notes: dict[Path, _Notes]
+    source: Path,
+    files: dict[str, list[Path]],
+    others: Sequence[Path],
+    notes: dict[Path, _Notes],
+    dropped: Collection[str],
 ) -> set[str]:
     """Adds one file to `notes`, and returns the names of its pictures that are missing."""
     content = json.loads(read_text(source))
     if not isinstance(content, dict):
         raise InputError(f"{source} is a list, as a detector's results are: name a file with `images` in it")
-    words = {c["id"]: " ".join(clean_keywords([c["name"]])) for c in content.get("categories") or []}
+    words = _categories(content.get("categories") or [], source, dropped)
     by_id: dict[Any, _Notes | None] = {}
     missing = set()
     for image in content["images"]:
-        if image["id"] in by_id:
+        if _id(image["id"]) in by_id:
             raise InputError(f"{source} has two images with the id {image['id']!r}")
         file = _find(image["file_name"], files, others, source)
-        by_id[image["id"]] = note = notes[file] if file else None
+        by_id[_id(image["id"])] = note = notes[file] if file else None
         if note is None:
             missing.add(image["file_name"])
             continue
@@ -105,26 +115,56 @@ def _read_notes(
         if image.get("height") and image.get("width"):
             note.size = int(image["height"]), int(image["width"])
     for entry in content.get("annotations") or []:
-        if entry["image_id"] not in by_id:
+        if _id(entry["image_id"]) not in by_id:
             raise InputError(f"{source} annotates the image {entry['image_id']!r}, which it does not list")
-        if (note := by_id[entry["image_id"]]) is None:
+        note = by_id[_id(entry["image_id"])]
+        if note is None:
             continue
         if "caption" in entry:
             note.captions.append(str(entry["caption"] or ""))
             continue
         for thing in entry.get("segments_info", [entry]):
-            if not (word := words.get(thing["category_id"])):
+            word = words.get(_id(thing["category_id"]))
+            if word is None:
                 raise InputError(
                     f"{source} uses the category {thing['category_id']!r}, which it does not name"
                 )
-            note.words.add(word)
+            if word:
+                note.words.add(word)
             if "segments_info" in entry:
-                note.segments[int(thing["id"])] = word
-            elif entry.get("segmentation"):
+                if note.segments.setdefault(int(thing["id"]), word) != word:
+                    raise InputError(
+                        f"{source} gives segment {thing['id']} of {entry['file_name']} two categories"
+                    )
+            elif word and entry.get("segmentation"):
                 note.shapes.append((word, entry["segmentation"]))
         if "segments_info" in entry:
             note.panoptic = _panoptic_file(entry["file_name"], files, notes, source)
     return missing
+
+
+def _id(written: Any) -> int | str:
+    """One file may write an id as 7 here, and as "7", "007" or 7.0 there."""
+    text = str(written).strip()
+    number = re.fullmatch(r"(-?\d+)(\.0+)?", text)
+    return int(number[1]) if number else text
+
+
+def _categories(listed: Iterable[dict], source: Path, dropped: Collection[str]) -> dict[int | str, str]:
+    """Each id's word, which is "" for what is unlabelled."""
+    names: dict[int | str, str] = {}
+    words = {}
+    for category in listed:
+        number, name = _id(category["id"]), " ".join(clean_keywords([str(category["name"] or "")]))
+        if names.setdefault(number, name) != name:
+            raise InputError(
+                f"{source} lists the category id {number} twice, as {names[number]} and as {name}: "
+                "if it was joined from several files, list those under `annotations`"
+            )
+        renumbered_stuff = name == category.get("supercategory") == "other"
+        if name:
+            words[number] = "" if is_unlabelled(name, number) or renumbered_stuff or name in dropped else name
+    return words
 
 
 def _find(name: str, files: dict[str, list[Path]], others: Sequence[Path], source: Path) -> Path | None:
@@ -163,14 +203,17 @@ def _keywords(notes: dict[Path, _Notes], kind: WordKind | None) -> dict[Path, se
     return {file: {*tagged_words(text, kind), *named.findall(text)} for file, text in texts.items()}
 
 
-def _picture(file: Path, folder: Path, note: _Notes, words: set[str], numbers: dict[str, int]) -> Picture:
+def _picture(
+    file: Path, folder: Path, note: _Notes, words: set[str], numbers: dict[str, int], follow: Follow | None
+) -> Picture:
     name = file.relative_to(folder).as_posix()
     load, stamp = partial(read_picture, file), stamp_of(file, note.panoptic)
     picture = Picture(name, tuple(sorted(words)), load, None, name.rpartition("/")[0], note.part, stamp, file)
     if not (note.shapes or note.panoptic):
         return picture
     shapes = [(numbers[word], outline) for word, outline in note.shapes]
-    drawing = note.size, shapes, note.panoptic, {i: numbers[word] for i, word in note.segments.items()}
+    segments = {segment: numbers.get(word, 0) for segment, word in note.segments.items()}
+    drawing = note.size, shapes, note.panoptic, segments, follow
     return replace(picture, load_mask=partial(_draw_mask, file, *drawing)).stamped(digest(*drawing))
 
 
@@ -180,6 +223,7 @@ def _draw_mask(
     shapes: list[tuple[int, Any]],
     panoptic: Path | None,
     segments: dict[int, int],
+    follow: Follow | None,
 ) -> np.ndarray:
     """Instances lie over panoptic segments, and smaller ones over larger."""
     source = f"the COCO annotation of {picture}"
@@ -193,9 +237,9 @@ def _draw_mask(
     mask = np.zeros(size, np.int32)
     for number, inside in sorted(covered, key=lambda shape: -np.count_nonzero(shape[1])):
         mask[inside] = number
-    mask = laid_over(mask, picture, source)
+    mask = laid_over(mask, picture, source, follow)
     if panoptic:
-        ids = read_regions(panoptic, picture)
+        ids = read_regions(panoptic, picture, follow)
         if other := set(np.unique(ids).tolist()) - {0, *segments}:
             raise InputError(f"{panoptic} has the segment {min(other)}, which `segments_info` does not list")
         for segment, number in segments.items():

@@ -6,14 +6,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from wordpix.errors import InputError
 from wordpix.readers.captions import WordKind, tagged_words
 from wordpix.readers.file_names import match_rows
 from wordpix.readers.keyword_cells import clean_keywords
 from wordpix.readers.keyword_table import read_captions, read_keywords
-from wordpix.readers.masks import read_mask, with_masks
+from wordpix.readers.mask_files import without_masks
+from wordpix.readers.masks import Follow, with_masks
 from wordpix.readers.places import keywords_in_files
 from wordpix.readers.walk import Report, find_pictures, refuse
 from wordpix.vision.album import Album, Picture, stamp_of
@@ -31,12 +30,14 @@ def read_folder(
     on_problem: Report | None = None,
     leave_out: Sequence[Path] = (),
     guesses: bool = False,
+    masks_follow: Follow | None = None,
 ) -> Album:
     """Every picture under `path`, named by its path from there; its subfolder is its group.
 
     With `captions` ("nouns" or "adjectives") the table `keywords` holds free text. A fault of one
     picture goes to `on_problem`, and the rest go on; without it, the fault is raised.
     Folders in `leave_out`, like that of the masks, are not searched for pictures.
+    If one is `path` itself, the files that are named as masks are left out.
     With `guesses`, the words that `wordpix annotate` wrote into sidecars count as keywords.
     """
     folder, report = Path(path).expanduser(), refuse if on_problem is None else on_problem
@@ -44,23 +45,25 @@ def read_folder(
     if captions and keywords is None:
         raise InputError("captions come from a table: name it as the keywords")
     check_encoding(encoding)
-    found = find_pictures(folder, report, [*leave_out, *filter(None, [mask_folder])])
+    others = {other.resolve() for other in (*leave_out, mask_folder) if other}
+    found = find_pictures(folder, report, list(others - {folder.resolve()}))
+    if folder.resolve() in others:
+        found = without_masks(found)
+        if not found:
+            raise InputError(f"{folder} holds only masks: name the folder of their pictures")
     files = {file.relative_to(folder).as_posix(): file for file in found}
     if keywords is None:
         words = keywords_in_files(files, encoding, report, guesses)
     else:
         words = _table_words(Path(keywords).expanduser(), folder, list(files), captions, encoding, report)
     album = Album(tuple(picture_at(file, name, clean_keywords(words[name])) for name, file in files.items()))
-    return with_masks(album, mask_folder, encoding) if mask_folder else album
+    return with_masks(album, mask_folder, encoding, follow=masks_follow) if mask_folder else album
 
 
-def picture_at(
-    file: Path, name: str, words: tuple[str, ...] = (), mask: Path | None = None, labels: int = 0
-) -> Picture:
+def picture_at(file: Path, name: str, words: tuple[str, ...] = ()) -> Picture:
     file = file.absolute()  # workers outlive a change of directory
-    load_mask = partial(_checked_mask, mask.absolute(), file, labels) if mask else None
-    group, stamp = name.rpartition("/")[0], stamp_of(file, mask)
-    return Picture(name, words, partial(read_picture, file), load_mask, group, stamp=stamp, file=file)
+    group = name.rpartition("/")[0]
+    return Picture(name, words, partial(read_picture, file), group=group, stamp=stamp_of(file), file=file)
 
 
 def reduced(picture: Picture) -> Picture:
@@ -89,9 +92,3 @@ def _table_words(
         else:
             words[name] += row.cells
     return words
-
-
-def _checked_mask(file: Path, picture: Path, labels: int) -> np.ndarray:
-    if (mask := read_mask(file, picture)).max() > labels:
-        raise InputError(f"{file} has label {mask.max()}, but words.txt names only {labels}")
-    return mask

@@ -1,26 +1,25 @@
 """Masks, with a word for each pixel of a picture, and label images, with a region for each."""
 
-import os
-import re
-import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from glob import glob
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from PIL import ImageOps
 
 from wordpix.errors import InputError
 from wordpix.fingerprint import digest
-from wordpix.readers.classes import Classes, class_lists, parse_classes
-from wordpix.readers.text import read_text
-from wordpix.readers.walk import MASK_MARK
+from wordpix.readers.classes import Classes, find_classes, parse_classes, read_classes
+from wordpix.readers.mask_files import files_of
+from wordpix.readers.walk import is_our_mask
 from wordpix.vision.album import Album, Picture, stamp_of
 from wordpix.vision.pictures import open_picture, orientation
 
-SUFFIXES = (".png", ".npy", ".tif", ".tiff", ".bmp", ".gif")  # in order of preference
+# What a mask was drawn on: the picture as a viewer shows it, or its pixels as they are stored.
+Follow = Literal["shown", "stored"]
 # Unlabelled, unless the class list has another word for them.
 _VOID_VALUES = (0, -1, 255, 65535)
 _VOID_COLOURS = ((0, 0, 0), (224, 224, 192))  # the second is PASCAL VOC's
@@ -32,68 +31,83 @@ def with_masks(
     encoding: str = "utf-8",
     classes: Path | Sequence[str] | None = None,
     void: Sequence[int] = (),
+    follow: Follow | None = None,
 ) -> Album:
-    """The mask of a/b.jpg is a/b.jpg.png or a/b.png. `classes` is a class list or its file."""
-    files = _files_of(album, folder, "mask")
-    if not (classes := classes or next(iter(class_lists(folder)), None)):
-        raise InputError(
-            f"{folder / 'words.txt'} is missing: write in it the word of each mask value, one a line"
-        )
-    if isinstance(classes, Path):
-        known = parse_classes(read_text(classes, encoding).split("\n"), str(classes), void)
+    """`classes` is a class list or its file."""
+    files = files_of(album, folder, "mask")
+    if not classes:
+        known = find_classes(folder, encoding, void)
+    elif isinstance(classes, Path):
+        known = read_classes(classes, encoding, void)
     else:
         known = parse_classes(classes, "`classes`", void)
+    if known.start_assumed:
+        _check_start([file for file in files if file], known)
 
     def masked(picture: Picture, file: Path | None) -> Picture:
         if file is None:
             return picture
-        picture = replace(picture, load_mask=partial(_word_numbers, file, picture.file, known))
+        picture = replace(picture, load_mask=partial(_word_numbers, file, picture.file, known, follow))
         return picture.stamped(f"{stamp_of(file)} {meaning}")
 
-    meaning = digest(known)
+    meaning = digest(known, follow)
     return Album(tuple(map(masked, album.pictures, files)), known.words)
 
 
-def with_label_images(album: Album, folder: Path) -> Album:
+def with_label_images(album: Album, folder: Path, follow: Follow | None = None) -> Album:
     """They are named as masks are. Each value or colour is one region."""
-    files = _files_of(album, folder, "label image")
+    files = files_of(album, folder, "label image")
     pictures = []
     for picture, file in zip(album.pictures, files, strict=True):
         if file is None:
             raise InputError(
                 f"{folder} lacks the label images of {files.count(None)} pictures, such as {picture.name}"
             )
-        picture = replace(picture, load_regions=partial(read_regions, file, picture.file))
-        pictures.append(picture.stamped(stamp_of(file)))
+        picture = replace(picture, load_regions=partial(read_regions, file, picture.file, follow))
+        pictures.append(picture.stamped(f"{stamp_of(file)} {follow}"))
     return replace(album, pictures=tuple(pictures))
 
 
-def read_mask(path: str | Path, picture_path: str | Path) -> np.ndarray:
+def read_mask(path: str | Path, picture_path: str | Path, follow: Follow | None = None) -> np.ndarray:
     """(height, width) integers, turned so that they lie over `read_picture(picture_path)`."""
-    return _numbers(_read_pixels(Path(path), Path(picture_path)), path)
+    return _numbers(_read_pixels(Path(path), Path(picture_path), follow), path)
 
 
-def read_regions(file: Path, picture: Path | None) -> np.ndarray:
+def read_regions(file: Path, picture: Path | None, follow: Follow | None = None) -> np.ndarray:
     """(height, width) integers. A colour counts as red + 256 green + 65536 blue, as in panoptic COCO."""
-    return _packed(pixels) if (pixels := _read_pixels(file, picture)).ndim == 3 else pixels
+    pixels = _read_pixels(file, picture, follow)
+    return _packed(pixels) if pixels.ndim == 3 else pixels
 
 
-def laid_over(mask: np.ndarray, picture_path: Path, source: str | Path, upright: bool = False) -> np.ndarray:
-    """The mask, turned as its picture is.
+def mask_summary(mask: np.ndarray, words: Sequence[str]) -> str:
+    """Each word's share of the picture, from the top down, so that a wrong list or turn shows."""
+    rows = np.array([np.bincount(row, minlength=len(words) + 1) for row in mask])
+    areas = rows.sum(axis=0)
+    heights = np.arange(len(rows)) @ rows / np.maximum(areas, 1)
+    names = ("unlabelled", *words)
+    return "; ".join(
+        f"{names[i]} {areas[i] / mask.size:.0%}" for i in np.argsort(heights, kind="stable") if areas[i]
+    )
 
-    One that is not known to be `upright` is taken to follow the picture's stored pixels,
-    unless its shape shows that it was drawn on the upright picture.
-    """
+
+def laid_over(mask: np.ndarray, picture_path: Path, source: str | Path, follow: Follow | None) -> np.ndarray:
+    """The mask over the upright picture. `follow` decides where the mask's shape cannot."""
     turn, shape = turn_and_shape(picture_path)
-    turn = 1 if upright else turn
     turned = mask.swapaxes(0, 1) if turn >= 5 else mask
     turned = turned[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
-    for candidate in (turned, mask):
-        if candidate.shape[:2] == shape:
-            return candidate
-    raise InputError(
-        f"{source} is {mask.shape[1]} x {mask.shape[0]} pixels, but its picture is {shape[1]} x {shape[0]}"
-    )
+    fitting = [candidate for candidate in (mask, turned) if candidate.shape[:2] == shape]
+    if not fitting:
+        raise InputError(
+            f"{source} is {mask.shape[1]} x {mask.shape[0]} pixels, "
+            f"but its picture is {shape[1]} x {shape[0]}"
+        )
+    if follow is None and not np.array_equal(fitting[0], fitting[-1]):
+        raise InputError(
+            f"{source} fits either way round, as {picture_path.name} has an orientation tag ({turn}) that "
+            "turns or mirrors it. Was it drawn on the picture as shown, or on the pixels as stored? Say "
+            "`masks_follow: shown` or `stored` in the collection's block, or --masks-follow"
+        )
+    return fitting[-1] if follow == "stored" else fitting[0]
 
 
 def turn_and_shape(picture_path: Path) -> tuple[int, tuple[int, int]]:
@@ -105,43 +119,44 @@ def turn_and_shape(picture_path: Path) -> tuple[int, tuple[int, int]]:
         return turn, picture.size if sideways else picture.size[::-1]
 
 
-def _files_of(album: Album, folder: Path, kind: str) -> list[Path | None]:
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder of {kind}s")
-    files = {path_key(name): folder.absolute() / name for name in glob("**", root_dir=folder, recursive=True)}
-
-    def file_of(name: str) -> Path | None:
-        names = (path_key(stem + suffix) for suffix in SUFFIXES for stem in (name, os.path.splitext(name)[0]))
-        return next(filter(None, map(files.get, names)), None)
-
-    found = [file_of(picture.name) for picture in album.pictures]
-    if not any(found):
-        name = album.pictures[0].name
+def _check_start(files: list[Path], classes: Classes) -> None:
+    """A plain list is counted from 1. Masks that hold 0 and never its last value fit one from 0 as well."""
+    last, seen = max(value for value, word in classes.values.items() if word), set()
+    for file in files:
+        with suppress(InputError):  # the mask's loader names the fault
+            pixels = _pixels_for(classes, file, None, None)
+            if is_our_mask(file) or (pixels.ndim == 3 and classes.colours):
+                return
+            values = set(np.unique(_numbers(pixels, file)).tolist())
+            seen |= {
+                value
+                for value in values
+                if value == 0 or classes.values.get(value, value not in _VOID_VALUES)
+            }
+            if max(seen, default=0) >= last:
+                return
+    if 0 in seen and len(seen) > 1:
         raise InputError(
-            f"no {kind} in {folder} has a picture's name: that of {name} is {os.path.splitext(name)[0]}.png"
+            f"{classes.source} may start at 0 or at 1: the masks hold 0, and never {last}. If 0 is "
+            f"{classes.words[0]}, number the list from 0 (`0 {classes.words[0]}`). If 0 is unlabelled, put "
+            "`background` first in it, or give the collection `void: 0`"
         )
-    return found
 
 
-def path_key(name: str) -> tuple[str, ...]:
-    """A path's parts, whatever its slashes, case and form of accents and spaces."""
-    parts = re.split(r"[\\/]", unicodedata.normalize("NFKC", name).lower().strip())
-    return tuple(part for part in parts if part not in ("", "."))
-
-
-def _read_pixels(file: Path, picture: Path | None, by_colour: bool = False) -> np.ndarray:
+def _read_pixels(
+    file: Path, picture: Path | None, follow: Follow | None, by_colour: bool = False
+) -> np.ndarray:
     """(height, width) values, or (height, width, 3) colours, in which what is transparent is black."""
     if file.suffix.lower() == ".npy":
         try:
-            pixels, upright = np.asarray(np.load(file)), True
+            pixels = np.asarray(np.load(file))
         except (OSError, ValueError, EOFError):
             raise InputError(f"{file} is damaged, or is not an array that numpy.save wrote") from None
     else:
         with open_picture(file) as image:
-            upright, image = (
-                orientation(image) != 1 or MASK_MARK in image.info,
-                ImageOps.exif_transpose(image),
-            )
+            if orientation(image) != 1 or is_our_mask(file):
+                follow = "shown"
+            image = ImageOps.exif_transpose(image)
             if len(image.getbands()) > 1 or (by_colour and image.mode == "P"):
                 pixels = np.asarray(image.convert("RGBA"))
                 pixels = pixels[..., :3] * (pixels[..., 3:] > 0)
@@ -149,7 +164,7 @@ def _read_pixels(file: Path, picture: Path | None, by_colour: bool = False) -> n
                 pixels = np.asarray(image)
     if pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,)) or pixels.dtype.kind not in "biu":
         raise InputError(f"{file} must hold one whole number a pixel, not {pixels.shape} of {pixels.dtype}")
-    return (laid_over(pixels, picture, file, upright) if picture else pixels).astype(np.int32)
+    return (laid_over(pixels, picture, file, follow) if picture else pixels).astype(np.int32)
 
 
 def _packed(colours: np.ndarray) -> np.ndarray:
@@ -168,10 +183,15 @@ def _numbers(pixels: np.ndarray, file: str | Path) -> np.ndarray:
     )
 
 
-def _word_numbers(file: Path, picture: Path | None, classes: Classes) -> np.ndarray:
-    pixels = _read_pixels(file, picture, by_colour=bool(classes.colours) and not classes.numbered)
+def _pixels_for(classes: Classes, file: Path, picture: Path | None, follow: Follow | None) -> np.ndarray:
+    pixels = _read_pixels(file, picture, follow, by_colour=bool(classes.colours) and not classes.numbered)
     if pixels.ndim == 2 and not classes.numbered and {len(set(colour)) for colour in classes.colours} == {1}:
-        pixels = np.dstack([pixels] * 3)  # the listed colours are greys
+        return np.dstack([pixels] * 3)  # the listed colours are greys
+    return pixels
+
+
+def _word_numbers(file: Path, picture: Path | None, classes: Classes, follow: Follow | None) -> np.ndarray:
+    pixels = _pixels_for(classes, file, picture, follow)
     if coloured := pixels.ndim == 3 and bool(classes.colours):
         colours = dict.fromkeys(_VOID_COLOURS, 0) | classes.colours
         keys, table = (

@@ -9,13 +9,25 @@ from wordpix.errors import InputError
 from wordpix.readers.file_names import match_rows
 from wordpix.readers.keyword_table import Row
 from wordpix.readers.text import read_text
-from wordpix.readers.walk import refuse
+from wordpix.readers.walk import Report, refuse
 from wordpix.vision.album import Album, Picture
+from wordpix.vision.pictures import SUFFIXES
 
 _PART_NAMES = {
     "train": "train|training|trainval",
     "heldout": "val|valid|validation|minival|test|testing|heldout",
 }
+_PATH = rf".+?(?:{'|'.join(map(re.escape, SUFFIXES))})\b[\"']?"
+# Where in its line a list may name the picture. The column that names most pictures is read.
+_COLUMNS = (
+    rf"({_PATH})[\s,;|]",
+    r"(.*)",
+    rf"{_PATH}[\s,;|]+({_PATH})",
+    r"([^\t,;|]+)",
+    r"(\S+)",
+    r"[^\t,;|]+[\t,;|]([^\t,;|]+)",
+)
+_HEADING = re.compile(r"(image|img|picture|photo|file|path|name|id|[ _])+s?", re.IGNORECASE)
 
 
 def part_named(name: str) -> str:
@@ -87,8 +99,22 @@ def _in_folder(album: Album, root: Path, folder: Path) -> list[Picture]:
 
 
 def _in_list(album: Album, root: Path, file: Path, encoding: str) -> list[Picture]:
-    """A line names a picture as a keyword table's row would."""
-    lines = (line.strip(' \t",;') for line in read_text(file, encoding).split("\n"))
-    rows = [Row(number, line, []) for number, line in enumerate(lines, 1) if line]
+    """A line names a picture as a keyword table's row would, alone or beside its mask or its label."""
+    lines = [line.strip(' \t",;') for line in read_text(file, encoding).split("\n")]
+    listed = [(number, line) for number, line in enumerate(lines, 1) if line and not line.startswith("# ")]
     pictures = {picture.name: picture for picture in album.pictures}
-    return [_in_named_folder(pictures[name]) for name, _ in match_rows(rows, file, root, [*pictures], refuse)]
+
+    def matches(rows: list[Row], report: Report) -> list[str]:
+        return [name for name, _ in match_rows(rows, file, root, [*pictures], report)]
+
+    columns = [[Row(number, _cell(line, pattern), []) for number, line in listed] for pattern in _COLUMNS]
+    distinct = [rows for i, rows in enumerate(columns) if rows not in columns[:i]]
+    rows = max(distinct, key=lambda rows: len(matches(rows, lambda _: None)))
+    if rows and _HEADING.fullmatch(rows[0].file) and not matches(rows[:1], lambda _: None):
+        rows = rows[1:]
+    return [_in_named_folder(pictures[name]) for name in matches(rows, refuse)]
+
+
+def _cell(line: str, pattern: str) -> str:
+    found = re.match(pattern, line, re.IGNORECASE)
+    return (found[1] if found else line).strip(" \"'")

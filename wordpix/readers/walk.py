@@ -68,7 +68,7 @@ def find_pictures(folder: Path, report: Report, leave_out: Sequence[Path] | Path
             else:
                 report(f"{file} is a broken link, or not a file")
     _note_passed_over(folder, others, folders)
-    if masks := set(filter(_is_our_mask, found)):
+    if masks := set(filter(is_our_mask, found)):
         note(f"passed over {counted(len(masks), 'mask')} of `wordpix annotate`, such as {min(masks)}")
         found = [file for file in found if file not in masks]
     if not found:
@@ -90,7 +90,7 @@ def some(names: Iterable[str], most: int = 8) -> str:
     return ", ".join(first[:most]) + ("..." if len(first) > most else "")
 
 
-def _is_our_mask(file: Path) -> bool:
+def is_our_mask(file: Path) -> bool:
     if file.suffix.lower() == ".png":
         with suppress(InputError), open_picture(file) as image:
             colours = bytes(image.palette.palette) if image.palette else b""

@@ -7,10 +7,9 @@ from functools import partial
 import numpy as np
 
 from wordpix.corpus import Corpus
-from wordpix.errors import InputError
 from wordpix.fingerprint import digest
 from wordpix.readers.keyword_cells import clean_keywords
-from wordpix.readers.walk import note
+from wordpix.readers.walk import note, some
 from wordpix.vision.album import Album, Picture
 
 FEW_WORDS = 1 / 3  # of the words that the masks show
@@ -27,17 +26,23 @@ def with_mask_keywords(album: Album) -> Album:
     return replace(album, pictures=tuple(pictures))
 
 
+def new_names(rename: Mapping[str, str | None]) -> dict[str, str]:
+    """Spelt as keywords are. A word that is dropped has the name ""."""
+    return {
+        " ".join(clean_keywords([old])): " ".join(clean_keywords([new or ""])) for old, new in rename.items()
+    }
+
+
 def renamed(album: Album, names: Mapping[str, str]) -> Album:
-    """Keywords and mask words alike. Words that get one name are merged."""
-    names = {" ".join(clean_keywords([old])): " ".join(clean_keywords([new])) for old, new in names.items()}
-    if "" in names.values():
-        raise InputError("rename: a new name is blank")
+    """Keywords and mask words alike, by `new_names`. Words that get one name are merged."""
     new = [names.get(word, word) for word in album.mask_words]
-    words = tuple(dict.fromkeys(new))
-    numbers = [0, *(words.index(word) + 1 for word in new)]
+    words = tuple(dict.fromkeys(filter(None, new)))
+    numbers = [0, *(words.index(word) + 1 if word else 0 for word in new)]
 
     def rename(picture: Picture) -> Picture:
-        picture = replace(picture, words=tuple(sorted({names.get(word, word) for word in picture.words})))
+        picture = replace(
+            picture, words=tuple(sorted({names.get(word, word) for word in picture.words} - {""}))
+        )
         if not picture.load_mask or len(words) == len(new):
             return picture
         return replace(picture, load_mask=partial(_renumbered, picture.load_mask, numbers)).stamped(merging)
@@ -49,9 +54,8 @@ def renamed(album: Album, names: Mapping[str, str]) -> Album:
 def words_warning(corpus: Corpus) -> str | None:
     """Why the corpus's keywords cannot be learnt from, or its masks can score little; None if all is well."""
     if not corpus.vocabulary:
-        return "no picture has a keyword" + ": `keywords_from: masks` takes the masks' words" * bool(
-            corpus.truth_vocabulary
-        )
+        remedy = ": `keywords_from: masks` takes the masks' words" if corpus.truth_vocabulary else ""
+        return f"no picture has a keyword{remedy}"
     if corpus.truth is None:
         return None
     truth = np.add.reduceat(corpus.truth, corpus.blob_offsets[:-1])
@@ -79,7 +83,7 @@ def note_few_shared_words(album: Album) -> None:
     if keywords and len(others) > (1 - FEW_WORDS) * len(album.mask_words):
         note(
             f"{len(others)} of the {len(album.mask_words)} mask words are no picture's keyword, so their "
-            f"regions cannot be scored: {', '.join(others[:5])}{', ...' * (len(others) > 5)}"
+            f"regions cannot be scored: {some(others, 5)}"
         )
 
 

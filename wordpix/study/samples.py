@@ -79,6 +79,8 @@ def draw_samples(
     plain = {key: value.item() if isinstance(value, np.generic) else value for key, value in keys.items()}
     protocol = Protocol.checked((protocol or Protocol()).model_dump() | plain, "protocol")
     users_split = has_standard_split(corpus) and not corpus.benchmark
+    if protocol.split is None and users_split:
+        _check_all_have_parts(corpus)
     if corpus.samples is not None:
         given = [corpus.take(corpus.samples == n) for n in np.unique(corpus.samples)[: protocol.samples]]
         samples = [_given_sample(part, n, protocol) for n, part in enumerate(given)]
@@ -193,6 +195,16 @@ def ns_level(samples: list[Sample]) -> int:
     """The level at which the prior's NS on training pictures peaks, averaged over the samples."""
     curves = [normalized_score_curve(prior_of(sample), sample.train.word_matrix()) for sample in samples]
     return int(LEVELS[np.mean(curves, axis=0).argmax()])
+
+
+def _check_all_have_parts(corpus: Corpus) -> None:
+    """Folders called train and test, among others, may be subjects and not a split."""
+    outside = np.count_nonzero((corpus.parts == "") & (corpus.word_counts > 0))
+    if outside:
+        raise InputError(
+            f"the collection has a training and a held-out part, but {outside:,} pictures are in neither: "
+            "set protocol.split to `given` to leave them out, or to `drawn` to draw samples from all"
+        )
 
 
 def _given_sample(corpus: Corpus, number: int, protocol: Protocol) -> Sample:
