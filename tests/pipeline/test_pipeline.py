@@ -86,7 +86,7 @@ def test_dvc_reruns_only_what_a_change_touches(checkout):
     # As after `dvc pull`: the stages' outputs are here, and the cache is not.
     shutil.rmtree(checkout / "data/cache")
     set_parameters(checkout, fit={"models": ["discrete-translation", "linear-D-0", "linear-I-0"]})
-    assert Results().stale["scenes"] == ["12_annotation", "13_iterations"]  # whose plots changed
+    assert "\nannotation@scenes iterations@scenes\n" in run("dvc", "repro", "sources")
     assert Results().title("scenes") == "scenes (synthetic)*"
     assert "Fitting 2 of 6: linear-I-0\n" in run("dvc", "repro", "annotation@scenes")
     assert run("dvc", "repro", "--force", "sources").count(
