@@ -7,6 +7,7 @@ difference.
 import ast
 import hashlib
 import os
+import re
 import sys
 import sysconfig
 import threading
@@ -25,6 +26,10 @@ _HOME = PACKAGE.parent
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 _DATA_SUFFIXES = (".csv", ".json", ".html", ".js", ".css")
 _REGISTRY = "wordpix.models.registry"
+# The libraries that the package computes with, and their distributions.
+_NUMERICAL = {name: name for name in ("numpy", "scipy", "numba", "pandas", "torch", "transformers")}
+_NUMERICAL |= {"PIL": "pillow", "skimage": "scikit-image", "sklearn": "scikit-learn", "pi_heif": "pi-heif"}
+_NUMERICAL |= {"pycocotools": "pycocotools", "textblob": "textblob"}
 _IMPORTED = time.time()
 _first_seen: dict[Path, str] = {}
 _parsing = threading.Lock()  # Python 3.11's parser fails when two threads of a Dask worker are in it
@@ -41,24 +46,41 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
 
 
-def code_digest(*modules: str) -> str:
-    """Of these modules or whole subpackages, of all that they import from wordpix or their own home, and of
-    every built-in model if they can ask for one by name.
+def code_digest(*modules: str, leave_out: tuple[str, ...] = ()) -> str:
+    """Of these modules or whole subpackages, of all that they import from wordpix or their own home, of
+    every built-in model if they can ask for one by name, and of the versions of their libraries.
 
     No computed value depends on how it is drawn, so `wordpix.plots` counts only where it is named.
     """
     files: dict[str, Path] = {}
     for module in modules:
-        is_ours = module.partition(".")[0] == "wordpix"
-        files |= _package_files(module) if is_ours else _computing_files(module)
-    return files_code_digest(files)
+        find = _package_files if _top(module) == "wordpix" else _computing_files
+        files |= find(module, leave_out)
+    return digest(files_code_digest(files), _libraries_of(files))
+
+
+@cache
+def library_versions(top: str) -> str:
+    """Of the installed library that is imported by this name, and of all that it needs."""
+    from importlib.metadata import packages_distributions
+
+    name = _NUMERICAL.get(top, top)
+    waiting = [name] if _distribution(name)[0] else list(packages_distributions().get(top, ()))
+    if not waiting:
+        return files_code_digest(code_files([top]))
+    versions = {}
+    while waiting:
+        if (name := waiting.pop()) not in versions:
+            versions[name], needed = _distribution(name)
+            waiting += needed
+    return digest(sorted(versions.items()), _replaced(top))
 
 
 def files_code_digest(files: Mapping[str, Path]) -> str:
     """Of what `code_files` found."""
     found = {name: read_source(file).digest for name, file in files.items()}
     for name, file in files.items():
-        if name.partition(".")[0] != "wordpix":
+        if _top(name) != "wordpix":
             continue
         maybe_older = name in sys.modules and file not in _first_seen and file.stat().st_mtime > _IMPORTED
         if maybe_older or _first_seen.setdefault(file, found[name]) != found[name]:
@@ -101,8 +123,9 @@ def code_files(modules: Iterable[str], leave_out: tuple[str, ...] = ()) -> dict[
 
 
 def read_source(file: Path) -> Source:
-    status = file.stat()
-    return _read_source(file, status.st_mtime_ns, status.st_size)
+    """A user's file is read every time: two quick edits can leave one stamp."""
+    path = str(file)
+    return _stamped_source(path, stamp(path)) if path.startswith(str(PACKAGE)) else _source_in(path)
 
 
 @cache
@@ -117,37 +140,105 @@ def parse_source(code: str | bytes, name: str = "<cell>") -> Source:
     return Source(digest(outline), frozenset(imports), frozenset(text for text in strings if len(text) < 100))
 
 
-def files_digest(paths: Iterable[Path], by_content: bool = True) -> str:
-    """Of these files and the files under these folders: of their contents, or only their sizes and dates."""
+def files_digest(paths: Iterable[Path]) -> str:
+    """Of the names and contents of these files, and of the files under these folders."""
 
-    def mark(file: Path) -> Any:
-        if not by_content:
-            return str(file), (status := file.stat()).st_size, status.st_mtime_ns
-        with file.open("rb") as stream:
+    def content(file: str) -> str:
+        with open(file, "rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 
-    return digest([[(str(f.relative_to(path)), mark(f)) for f in _files_at(path, set())] for path in paths])
+    return digest([[(Path(f).relative_to(path).parts, content(f)) for f in files_at(path)] for path in paths])
 
 
-def _computing_files(module: str) -> dict[str, Path]:
-    folder = home_of(module).joinpath(*module.split("."))
-    inside = [f"{module}.{file.stem}" for file in folder.glob("[!_]*.py")] if "." in module else []
-    files = code_files([module, *inside], leave_out=("wordpix.plots",))
+def files_stamp(paths: Iterable[Path]) -> str:
+    """It changes whenever `files_digest` may have, and reads no file."""
+    return digest([[(file, stamp(file)) for file in files_at(path)] for path in paths])
+
+
+def stamp(path: str | Path) -> str:
+    """A program can set a file's date back, but not the time at which its status last changed."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return "missing"
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def files_at(path: str | Path, above: tuple[str, ...] = ()) -> Iterator[str]:
+    """The file, or those under the folder that are not hidden. Links are followed, but not in circles."""
+    if os.path.isfile(path):
+        yield str(path)
+    elif os.path.isdir(path) and os.access(path, os.R_OK) and (real := os.path.realpath(path)) not in above:
+        for name in sorted(os.listdir(path)):
+            if not name.startswith("."):
+                yield from files_at(os.path.join(path, name), (*above, real))
+
+
+def _computing_files(module: str, leave_out: tuple[str, ...]) -> dict[str, Path]:
+    leave_out = (*leave_out, "wordpix.plots")
+    home = home_of(module)
+    inside = home.joinpath(*module.split(".")).rglob("[!_]*.py") if _top(module) == "wordpix" else ()
+    names = [".".join(file.relative_to(home).with_suffix("").parts) for file in inside]
+    files = code_files([module, *(name for name in names if not name.startswith(leave_out))], leave_out)
     if _REGISTRY in files:
-        files |= code_files(
-            text for text in read_source(files[_REGISTRY]).strings if text.startswith("wordpix.")
-        )
+        named = read_source(files[_REGISTRY]).strings
+        files |= code_files([text for text in named if text.startswith("wordpix.")], leave_out)
     return files
 
 
 _package_files = cache(_computing_files)
 
 
+def _libraries_of(files: Mapping[str, Path]) -> list[tuple[str, str]]:
+    own, found = set(map(_top, files)), set()
+    for name, file in files.items():
+        tops = set(map(_top, read_source(file).imports))
+        if _top(name) == "wordpix":
+            found |= {(top, _numerical_version(top)) for top in tops & _NUMERICAL.keys()}
+        else:
+            others = tops - own - sys.stdlib_module_names - {"", "wordpix"}
+            found |= {(top, library_versions(top)) for top in others}
+    return sorted(found)
+
+
 @cache
-def _read_source(file: Path, *_: int) -> Source:
-    if file.suffix != ".py":
-        return Source(digest(file.read_bytes().splitlines()), frozenset(), frozenset())
-    return parse_source(file.read_bytes(), file.name)
+def _numerical_version(top: str) -> str:
+    return _distribution(_NUMERICAL[top])[0] + _replaced(top)
+
+
+@cache
+def _distribution(name: str) -> tuple[str, list[str]]:
+    """Its version, or "", and the distributions that it needs on every Python."""
+    from importlib.metadata import distributions
+
+    for found in distributions(name=name):
+        head = (found.read_text("METADATA") or found.read_text("PKG-INFO") or "").partition("\n\n")[0]
+        version = re.findall(r"(?m)^Version: (.*)", head)  # the parser for all of it is slow
+        return "".join(version), re.findall(r"(?m)^Requires-Dist: ([\w.-]+)[^;\n]*$", head)
+    return "", []
+
+
+def _replaced(top: str) -> str:
+    """Marks a library that may have been upgraded after this process loaded it."""
+    file = getattr(sys.modules.get(top), "__file__", None)
+    is_newer = file and (not os.path.exists(file) or os.stat(file).st_ctime > _IMPORTED)
+    return f" as of {_IMPORTED}" if is_newer else ""
+
+
+def _top(module: str) -> str:
+    return module.partition(".")[0]
+
+
+def _source_in(path: str) -> Source:
+    content = Path(path).read_bytes()
+    if not path.endswith(".py"):
+        return Source(digest(content.splitlines()), frozenset(), frozenset())
+    return parse_source(content, os.path.basename(path))
+
+
+@cache
+def _stamped_source(path: str, _: str) -> Source:
+    return _source_in(path)
 
 
 def _outline(node: Any, met: list[ast.AST]) -> Any:
@@ -204,19 +295,13 @@ def home_of(module: str) -> Path:
     return Path(places[0]).absolute().parent if places else Path.cwd()
 
 
-def is_installed(path: Path) -> bool:
-    return path.is_relative_to(_STANDARD_LIBRARY) or bool({"site-packages", "dist-packages"} & {*path.parts})
+def is_installed(path: str | Path) -> bool:
+    text = f"{path}{os.sep}"
+    return text.startswith(_STANDARD_LIBRARY + os.sep) or bool(
+        re.search(r"\b(site|dist)-packages[/\\]", text)
+    )
 
 
 def file_of(module: str, home: Path) -> Path | None:
     path = os.path.join(home, *module.split("."))  # most are no files, and pathlib is slow
     return next((Path(f) for f in (f"{path}/__init__.py", f"{path}.py") if os.path.isfile(f)), None)
-
-
-def _files_at(path: Path, seen: set[Path]) -> Iterator[Path]:
-    if path.is_file():
-        yield path
-    elif path.is_dir() and path.resolve() not in seen:
-        seen.add(path.resolve())
-        for child in sorted(path.glob("[!.]*")):
-            yield from _files_at(child, seen)

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -14,14 +15,20 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
 from wordpix.errors import InputError
 
 # A draft is named after the machine and the process, so that a later run can tell when it was abandoned.
-_DRAFT = f".wordpix-draft-{zlib.crc32(os.fsencode(platform.node())):08x}-"
+_DRAFT, _MACHINE = ".wordpix-draft-", f"{zlib.crc32(os.fsencode(platform.node())):08x}"
+_ABANDONED = 24 * 3600  # seconds, for a draft of another machine or container
+MARK = "CACHEDIR.TAG"  # which backup programs also know
+_MARKED = (
+    b"Signature: 8a477f597d28d172789f06886806bc55\n# wordpix made this cache, and may delete what is in it.\n"
+)
+_DAMAGE = (BadZipFile, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError, zlib.error)
 _JANITOR = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
 
 
@@ -53,20 +60,43 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 def sweep(folder: Path) -> None:
     """Remove the drafts of processes that have ended, as in a power cut."""
-    if os.name != "posix":  # Windows would take the probing signal for Ctrl-C
-        return
     for draft in folder.glob(f"{_DRAFT}*"):
-        owner = re.match(r"(\d{1,9})-[0-9a-f]{32}", draft.name.removeprefix(_DRAFT))
         with suppress(OSError):
-            if owner and not _is_running(int(owner[1])):
+            if _is_abandoned(draft):
                 shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
+
+
+def claim(folder: Path) -> Path:
+    """A folder for a cache: one that wordpix has marked as its own, or a new one."""
+    if not is_claimed(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        # Another process may be claiming it too, but writes nothing else before the mark.
+        others = [name for name in os.listdir(folder) if not name.startswith(_DRAFT)]
+        if others and not is_claimed(folder):
+            raise InputError(f"{folder} is no cache of wordpix, and is not empty: move it out of the way")
+        with whole_file(folder / MARK) as draft:
+            draft.write_bytes(_MARKED)
+    return folder
+
+
+def is_claimed(folder: Path) -> bool:
+    return (folder / MARK).is_file() and (folder / MARK).read_bytes() == _MARKED
 
 
 _sweep_once = cache(sweep)
 
 
 def _draft_name() -> str:
-    return f"{_DRAFT}{os.getpid()}-{uuid4().hex}"
+    return f"{_DRAFT}{_MACHINE}-{os.getpid()}-{uuid4().hex}"
+
+
+def _is_abandoned(draft: Path) -> bool:
+    owner = re.match(r"([0-9a-f]{8})-(\d{1,9})-[0-9a-f]{32}", draft.name.removeprefix(_DRAFT))
+    if not owner:
+        return False
+    if owner[1] == _MACHINE and os.name == "posix":  # Windows would take the probing signal for Ctrl-C
+        return not _is_running(int(owner[2]))
+    return draft.stat().st_mtime < time.time() - _ABANDONED
 
 
 def _is_running(process: int) -> bool:
@@ -93,6 +123,13 @@ def holds(path: Path, kind: str) -> bool:
     return start.startswith(b"PK") and b"header.npy" in start and f'{{"kind": "{kind}",'.encode() in start
 
 
+def is_intact(path: Path) -> bool:
+    """Whether every array of the file still has its checksum."""
+    with suppress(*_DAMAGE), ZipFile(path) as archive:
+        return archive.testzip() is None
+    return False
+
+
 def read_arrays(path: str | Path, kind: str, version: int) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """The header and arrays of a file of this `kind`, whose format is at most `version`."""
     with open(path, "rb") as file:
@@ -100,16 +137,7 @@ def read_arrays(path: str | Path, kind: str, version: int) -> tuple[dict[str, An
             arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
             header = json.loads(arrays.pop("header").tobytes())
             found_kind, found_version = header["kind"], int(header["format"])
-        except (
-            BadZipFile,
-            EOFError,
-            KeyError,
-            OSError,
-            RuntimeError,
-            TypeError,
-            ValueError,
-            zlib.error,
-        ) as e:
+        except _DAMAGE as e:
             raise InputError(f"{path} is damaged, or is not a wordpix {kind}") from e
     if found_kind != kind:
         raise InputError(f"{path} holds a {found_kind}, not a {kind}")

@@ -78,10 +78,10 @@ def test_dvc_reruns_only_what_a_change_touches(checkout):
         == "{}"
     )
 
-    fitted = sorted(checkout.glob("data/cache/[cft]*/*"))
+    fitted = sorted(checkout.glob("data/cache/*/[cft]*/*"))
     edit(checkout / "wordpix/plots/style.py", '"#d55e00"', '"#d55e01"')
     assert stages(run("dvc", "repro", "annotation@scenes")) == {"sources", "annotation"}
-    assert sorted(checkout.glob("data/cache/[cft]*/*")) == fitted
+    assert sorted(checkout.glob("data/cache/*/[cft]*/*")) == fitted
 
     # As after `dvc pull`: the stages' outputs are here, and the cache is not.
     shutil.rmtree(checkout / "data/cache")

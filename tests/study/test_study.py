@@ -34,7 +34,7 @@ def test_a_fit_is_made_once_and_stored_without_pickle(project, fits):
     first, second = (Study("toy").model(Study("toy").samples[0], "linear-D-0") for _ in range(2))
     assert fits == ["linear-D-0"]
     assert np.array_equal(first.word_table_, second.word_table_)
-    (file,) = project.glob("data/cache/fits/*")
+    (file,) = project.glob("data/cache/*/fits/*")
     assert np.array_equal(wordpix.load_model(file).word_table_, first.word_table_)
 
 
@@ -63,7 +63,7 @@ def test_new_data_under_an_old_name_is_read(project):
 
 def test_a_damaged_entry_is_computed_again(project):
     before = scores(Study("toy"))
-    for file in project.glob("data/cache/[cft]*/*"):
+    for file in project.glob("data/cache/*/[cft]*/*"):
         file.write_bytes(file.read_bytes()[:40])
     assert_frame_equal(scores(Study("toy")), before)
 
@@ -73,14 +73,14 @@ def test_two_may_ask_at_once(project):
         tables = list(pool.map(lambda _: scores(Study("toy")), range(4)))
     for table in tables:
         assert_frame_equal(table, scores(Study("toy")))
-    assert len(list(project.glob("data/cache/fits/*"))) == 2
+    assert len(list(project.glob("data/cache/*/fits/*"))) == 2
 
 
 def test_forgetting_empties_the_cache_and_spares_other_files(project, fits):
     scores(study := Study("toy"))
     (project / "data/cache/notes.txt").write_text("mine")
     study.forget()
-    assert [file.name for file in project.glob("data/cache/*")] == ["notes.txt"]
+    assert (project / "data/cache/notes.txt").exists() and not list(project.glob("data/cache/**/*.npz"))
     scores(Study("toy"))
     assert len(fits) == 4
 
@@ -106,8 +106,7 @@ scale = 2
 def inner(x):
     return x * scale
 def outer(x, plus=1):
-    with open(log, "a") as file:
-        file.write(".")
+    print(end=".")
     return {"x": x, "y": [inner(x) + plus for _ in "a"][0]}
 """
 
@@ -124,10 +123,10 @@ def outer(x, plus=1):
         ("+ plus for", "- plus for", 5, 2),
     ],
 )
-def test_a_cells_function_runs_again_exactly_when_what_it_uses_changes(project, old, new, y, calls):
+def test_a_cells_function_runs_again_exactly_when_what_it_uses_changes(project, capsys, old, new, y, calls):
     for code in COUNTED, COUNTED.replace(old, new):
-        table = Study("toy").each(in_cell(code, log=project / "log")["outer"], [3])
-    assert (table.y.item(), len((project / "log").read_text())) == (y, calls)
+        table = Study("toy").each(in_cell(code)["outer"], [3])
+    assert (table.y.item(), len(capsys.readouterr().out)) == (y, calls)
 
 
 @pytest.mark.parametrize(
@@ -157,15 +156,15 @@ def test_a_table_comes_back_as_it_was_returned(project):
         Study("toy").each(len, "linear-D-0")
 
 
-def test_what_finished_before_a_failure_is_kept(project):
-    code = "def job(x):\n    log.write_text(log.read_text() + str(x))\n    assert x < 2 or mended.exists()"
-    (log := project / "log").touch()
-    job = in_cell(code, log=log, mended=project / "mended")["job"]
+def test_what_finished_before_a_failure_is_kept(project, capsys):
+    job = in_cell(
+        "import os\ndef job(x):\n    print(x, end='')\n    assert x < 2 or os.path.exists('mended')"
+    )["job"]
     with pytest.raises(AssertionError):
         Study("toy").each(job, range(3))
     (project / "mended").touch()
     Study("toy").each(job, range(3))
-    assert log.read_text() == "0122"
+    assert capsys.readouterr().out == "0122"
 
 
 @pytest.mark.parametrize("name", ["mine", "linear-probe", "binary-thing", "my model/2", "x-doc-vert"])

@@ -1,136 +1,273 @@
 """The key of any value: a digest of its data, and of the code that it would run.
 
-A reader's own code is taken as it is loaded, with all that it refers to, and without comments or
-docstrings. The package's is taken from its files, and another library's from its version.
+A user's code is taken as it is loaded, with all that it refers to, and without comments or docstrings.
+The package's is taken from its files, and another library's from its version.
 """
 
+import dataclasses
 import dis
 import hashlib
+import inspect
+import os
+import re
 import sys
+import time
 from collections.abc import Iterator
-from functools import cached_property
-from pathlib import Path
+from functools import cache, cached_property
+from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
 
-from wordpix.errors import InputError
-from wordpix.fingerprint import code_digest, digest, home_of, is_installed
+from wordpix.fingerprint import (
+    code_digest,
+    digest,
+    files_stamp,
+    home_of,
+    is_installed,
+    library_versions,
+    parse_source,
+    stamp,
+)
+from wordpix.reads import UNSEEN, Owner, Read, is_outdated, observe, reads_of
 
 # What Python and its libraries keep on a class for their own use.
 _BOOKKEEPING = ("__", "_abc_", "model_fields", "model_computed_fields")
+# Names that lead to values which no key holds.
+_UNKEYED = re.compile(r"\b(__import__|import_module|environ|getenv|globals|params\.(run|collections))\b")
+_FILE_NAME = re.compile(r"[^\n\0]{1,1000}\.(?!py$)[A-Za-z]\w{0,11}")
+
+observe()
 
 
 class Keyed:
-    """Gives its own key, in place of that of all its attributes."""
-
-    def key(self) -> str:
+    def key_parts(self, key: "Key") -> object:
+        """What counts, in place of all its attributes."""
         raise NotImplementedError
 
 
-def key_of(*values: object, met: list[Keyed] | None = None) -> str:
-    """`met` collects the `Keyed` objects that the values lead to."""
-    return _Walk([] if met is None else met).key(values)
+class Key:
+    """Taken before the work. It also knows what must not change meanwhile, and whose reads count."""
 
+    def __init__(self, *values: object) -> None:
+        self.taken = time.time_ns()
+        self.owners: set[Owner] = set()  # the user's code among the values
+        self.modules: set[str] = set()  # those of the user's that hold it
+        self.reads: set[Read] = set()  # the files that they name, as compiled libraries read unobserved
+        self._guards: dict[tuple[Path, ...], str] = {}
+        self._known: dict[int, tuple[object, str]] = {}  # holds each value, or its id could be reused
+        self.digest = self._of(values)
+        self._known.clear()
 
-class _Walk:
-    def __init__(self, met: list[Keyed]) -> None:
-        self.met = met
-        self.known: dict[int, tuple[object, str]] = {}  # holds each value, or its id could be reused
+    def guard(self, paths: list[Path]) -> None:
+        """Of files and folders whose contents are in the key."""
+        self._guards[tuple(paths)] = files_stamp(paths)
 
-    def key(self, value: Any) -> str:
+    def holds(self, reads: set[Read]) -> bool:
+        """Whether these files and the guarded ones are still as they were when the key was taken."""
+        if any(is_outdated(read) or _changed_at(read[0]) > self.taken for read in reads):
+            return False
+        return all(files_stamp(paths) == then for paths, then in self._guards.items())
+
+    def known_reads(self) -> set[Read]:
+        return self.reads | reads_of(self.owners)
+
+    def _of(self, value: Any) -> str:
+        if isinstance(value, PurePath) or type(value) is str and _FILE_NAME.fullmatch(value):
+            return repr(value) + self._file(os.fspath(value))
         if value is None or type(value) in (bool, int, float, complex, str, bytes):
             return repr(value)
-        if id(value) not in self.known:
-            self.known[id(value)] = value, "itself"
-            self.known[id(value)] = value, digest(type(value).__name__, self._parts(value))
-        return self.known[id(value)][1]
+        if id(value) not in self._known:
+            self._known[id(value)] = value, "itself"
+            self._known[id(value)] = value, digest(type(value).__name__, self._parts(value))
+        return self._known[id(value)][1]
+
+    def _file(self, path: str) -> str:
+        if not os.path.isfile(path):
+            return ""
+        self.reads.add((path, stamp(path)))
+        return " exists"
 
     def _parts(self, value: Any) -> object:
         if type(value) in (list, tuple):
-            return [self.key(item) for item in value]
+            return [self._of(item) for item in value]
         if type(value) is dict:
-            return self.key(list(value.items()))
+            return self._of(list(value.items()))
         if isinstance(value, set | frozenset):
-            return sorted(map(self.key, value))
+            return sorted(map(self._of, value))
         if type(value) is np.ndarray and not value.dtype.hasobject:
             return str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()
         if isinstance(value, Keyed):
-            self.met.append(value)
-            return value.key()
+            return self._of(value.key_parts(self))
         if isinstance(value, ModuleType):
-            own = {name: item for name, item in vars(value).items() if not name.startswith("__")}
-            return _library_key(value.__name__) or self.key(own)
+            return _library_key(value.__name__) or self._module(value)
         if isinstance(value, FunctionType):
-            named = "<locals>" not in value.__qualname__ and _library_key(value.__module__)
-            return (named, value.__qualname__) if named else self._function(value)
+            return self._function(value)
         if isinstance(value, type):
             return value.__qualname__, _library_key(value.__module__) or self._class(value)
-        if isinstance(value, CodeType):
-            steps = [(step.opname, self.key(step.argval)) for step in dis.get_instructions(value)]
-            return steps, value.co_varnames, value.co_argcount, value.co_flags & 0xFF, value.co_exceptiontable
         if isinstance(value, property):
-            return self.key(value.fget)
+            return self._of((value.fget, value.fset))
         if isinstance(value, cached_property):
-            return self.key(value.func)
+            return self._of(value.func)
         if not isinstance(value, MethodType) and callable(inner := getattr(value, "__wrapped__", None)):
-            return self.key(inner)  # a method, cache or compiler around a function
+            return self._of(inner)  # a method, cache or compiler around a function
         if isinstance(value, BaseModel):
-            return self.key((type(value), dict(value)))
+            return self._of((type(value), dict(value)))
+        return self._pickled(value)
+
+    def _pickled(self, value: Any) -> object:
         try:
             reduced = value.__reduce_ex__(4)
-        except Exception:
-            raise InputError(
-                f"a {type(value).__name__} cannot be remembered: make it inside the function"
-            ) from None
+        except Exception:  # a lock, a connection or an open file
+            return self.reads.add(UNSEEN)
         if isinstance(reduced, str):
-            return reduced
-        return self.key([list(part) if isinstance(part, Iterator) else part for part in reduced])
+            return reduced, _library_key(getattr(value, "__module__", None))
+        return self._of([list(part) if isinstance(part, Iterator) else part for part in reduced])
+
+    def _module(self, module: ModuleType) -> str:
+        self.modules.add(module.__name__)
+        return self._of({name: item for name, item in vars(module).items() if not name.startswith("__")})
 
     def _function(self, function: FunctionType) -> object:
-        steps = list(_instructions(function.__code__))
-        names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
-        imported = {step.argval for step in steps if step.opname == "IMPORT_NAME" and step.argval}
-        return self.key(
-            [
-                *(function.__code__, function.__defaults__, function.__kwdefaults__),
-                [cell.cell_contents for cell in function.__closure__ or ()],
-                {name: function.__globals__[name] for name in sorted(names & function.__globals__.keys())},
-                [_imported_key(name) for name in sorted(imported)],
-            ]
-        )
+        code, module = function.__code__, function.__globals__.get("__name__")
+        library = _library_key(module)
+        if library and "<" not in function.__qualname__ and (home := _library_key(function.__module__)):
+            return home, function.__qualname__
+        held = self._of((_closure(function), function.__defaults__, function.__kwdefaults__))
+        if library:
+            return library, _code_key(code, module), held
+        self.owners.add(code)
+        self.modules.add(str(module))
+        steps = list(_instructions(code))
+        names = sorted(set(_dotted_names(steps)))
+        if _UNKEYED.search(" ".join(names)):
+            self.reads.add(UNSEEN)
+        scope = function.__globals__
+        used = {name: _reached(name, scope) for name in names if name.partition(".")[0] in scope}
+        imported = {step.argval for step in steps if step.opname == "IMPORT_NAME"}
+        texts = {step.argval for step in steps if step.opname == "LOAD_CONST" and type(step.argval) is str}
+        beside = os.path.dirname(code.co_filename)
+        files = [
+            (self._file(text), self._file(os.path.join(beside, text)))
+            for text in sorted(filter(_FILE_NAME.fullmatch, texts))
+        ]
+        libraries = [self._imported(name) for name in sorted(imported)]
+        return _code_key(code, module), files, libraries, held, self._of((used, vars(function)))
+
+    def _imported(self, module: str) -> str | None:
+        """When a function runs. A worker may then find another version of a user's module than we do."""
+        if not (library := _library_key(module)):
+            self.reads.add(UNSEEN)
+        return library
 
     def _class(self, kind: type) -> object:
-        own = {
-            name: value
-            for name, value in sorted(vars(kind).items())
-            if isinstance(value, FunctionType) or not name.startswith(_BOOKKEEPING)
-        }
-        fields = kind.model_fields if issubclass(kind, BaseModel) else {}
-        return self.key([kind.__bases__, own, {name: repr(field.default) for name, field in fields.items()}])
+        self.modules.add(kind.__module__)
+        own = {name: value for name, value in sorted(vars(kind).items()) if _is_written(name, value)}
+        fields: list[object] = []
+        if issubclass(kind, BaseModel):
+            fields = [(name, repr(field.default)) for name, field in kind.model_fields.items()]
+        elif dataclasses.is_dataclass(kind):
+            fields = [
+                (field.name, field.default, field.default_factory) for field in dataclasses.fields(kind)
+            ]
+        return self._of([kind.__bases__, own, fields])
+
+
+def _changed_at(path: str) -> int:
+    return os.stat(path).st_ctime_ns if os.path.exists(path) else 0
+
+
+def _is_written(name: str, member: object) -> bool:
+    """By the class's author, and not by Python or a decorator."""
+    if not isinstance(member, FunctionType):
+        return not name.startswith(_BOOKKEEPING)
+    generated = inspect.unwrap(member).__code__.co_qualname.startswith("__create_fn__")
+    return not generated and member.__module__ != "dataclasses"
+
+
+def _closure(function: FunctionType) -> dict[str, object]:
+    variables = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        try:
+            variables[name] = cell.cell_contents
+        except ValueError:  # not assigned yet
+            continue
+    return variables
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _codes(inner)
 
 
 def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _instructions(inner)
+    steps = (step for inner in _codes(code) for step in dis.get_instructions(inner))
+    return (step for step in steps if step.opname != "EXTENDED_ARG")
 
 
-def _imported_key(module: str) -> str:
-    """Of a module that a function imports when it runs."""
-    is_library = module.partition(".")[0] in sys.stdlib_module_names or is_installed(home_of(module))
-    return module if is_library and not module.startswith("wordpix") else code_digest(module)
+def _dotted_names(steps: list[dis.Instruction]) -> Iterator[str]:
+    """Such as `np.linalg.solve`. One that starts from a local value starts with a dot."""
+    name = ""
+    for step in steps:
+        if step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            name += f".{step.argval}"
+            continue
+        yield name
+        name = step.argval if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") else ""
+
+
+def _reached(name: str, scope: dict[str, Any]) -> object:
+    """The variable; but `wordpix.evaluate` counts as that function, and not as the whole package."""
+    first, *attributes = name.split(".")
+    value = scope[first]
+    for attribute in attributes:
+        if isinstance(value, ModuleType) and value.__name__.partition(".")[0] == "wordpix":
+            value = getattr(value, attribute, value)
+    return value
+
+
+def _code_key(code: CodeType, module: str | None) -> object:
+    """Bytecode differs between Pythons, so a module's function goes by its file, if that still holds it."""
+    steps = _steps(code)
+    if module != "__main__" and os.path.isfile(code.co_filename):
+        source = Path(code.co_filename).read_bytes()
+        namesakes = [_steps(other) for other in _compiled(source) if other.co_name == code.co_name]
+        if steps in namesakes:
+            return parse_source(source).digest, code.co_name, namesakes.index(steps)
+    return steps
+
+
+@cache
+def _compiled(source: bytes) -> list[CodeType]:
+    try:
+        codes = _codes(compile(source, "", "exec", dont_inherit=True))
+    except (SyntaxError, ValueError):
+        return []
+    return sorted(codes, key=lambda code: code.co_firstlineno)
+
+
+def _steps(value: object) -> object:
+    if isinstance(value, frozenset):
+        return sorted(map(repr, value))
+    if not isinstance(value, CodeType):
+        return repr(value)
+    steps = [(step.opname, _steps(step.argval)) for step in dis.get_instructions(value)]
+    arguments = value.co_varnames, value.co_argcount, value.co_kwonlyargcount
+    return steps, arguments, value.co_flags & 0xFF, value.co_exceptiontable
 
 
 def _library_key(module: str | None) -> str | None:
-    """None for a notebook's code, and that of the reader's own modules."""
-    top = (module or "").partition(".")[0]
-    if module and top == "wordpix":
+    """None for a notebook's code, and that of the user's own modules."""
+    if not module or module == "__main__":
+        return None
+    top = module.partition(".")[0]
+    if top == "wordpix":
         return f"{module} {code_digest(module)}"
-    file = getattr(sys.modules.get(module or ""), "__file__", None)
-    if top in sys.stdlib_module_names or top != "__main__" and file and is_installed(Path(file)):
-        return f"{module} {getattr(sys.modules.get(top), '__version__', '')}"
-    return None
+    file = getattr(sys.modules.get(top), "__file__", None)
+    if top in sys.stdlib_module_names:
+        return module.partition("._")[0]  # private modules move between Pythons
+    return f"{module} {library_versions(top)}" if is_installed(file or home_of(top)) else None

@@ -1,84 +1,61 @@
 """A reader's function, run over many arguments in parallel, with each table remembered."""
 
 import json
+import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextvars import ContextVar
-from pathlib import Path
-from typing import Any
+from functools import partial
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 
-from wordpix.cache.keys import Keyed, key_of
-from wordpix.cache.store import Cache
+from wordpix.cache.keys import Key
+from wordpix.cache.store import Cache, read_value, write_value
 from wordpix.errors import InputError
+from wordpix.fingerprint import digest
 from wordpix.jobs import finished_jobs
 from wordpix.models.base import Model
 from wordpix.models.registry import REGISTERED
-from wordpix.storage import whole_file
-
-UNANSWERABLE = "what params.yaml and the collections hold now"  # a job that asks this is not remembered
-_asked: ContextVar[set[str] | None] = ContextVar("asked", default=None)
-
-
-class Answering(Keyed):
-    """Its key leaves out what a function may or may not ask of it. Each job's questions are noted instead,
-    and its table stands for as long as their answers do."""
-
-    def answer_key(self, question: str) -> str:
-        raise NotImplementedError
-
-
-def note(question: str) -> None:
-    if (asked := _asked.get()) is not None:
-        asked.add(question)
+from wordpix.reads import UNSEEN, Owner, Read, observed, reads_of
 
 
 def remembered_tables(function: Callable[..., object], jobs: Sequence[tuple], cache: Cache) -> pd.DataFrame:
-    met: list[Keyed] = []
-    code = key_of(function, REGISTERED, met=met)
+    # With the checkout's place, as a job may read that checkout's files.
+    common = Key(function, REGISTERED, cache.root)
     arguments = {id(value): value for job in jobs for value in job}
-    keys = {place: key_of(value, met=met) for place, value in arguments.items()}
-    entries = [f"tables/{key_of(code, [keys[id(value)] for value in job])}.json" for job in jobs]
-    answered: dict[str, str] = {}
+    by_id = {place: Key(value) for place, value in arguments.items()}
+    keys = [[common, *(by_id[id(value)] for value in job)] for job in jobs]
+    names = [f"tables/{digest([key.digest for key in job])}" for job in keys]
+    found = [cache.read(cache.entry(name), read_value) for name in names]
+    missing = [i for i, columns in enumerate(found) if columns is None]
+    for key in common, *by_id.values():
+        if UNSEEN not in key.reads:
+            _send_as_loaded(key.modules)
+    owners = [set().union(*(key.owners for key in job)) for job in keys]
+    work = [(function, jobs[i], dict(REGISTERED), owners[i]) for i in missing]
+    for place, (columns, reads) in finished_jobs(_run, work, getattr(function, "__name__", "jobs")):
+        i = missing[place]
+        found[i] = columns
+        reads = reads.union(*(key.known_reads() for key in keys[i]))
+        cache.keep(names[i], keys[i], reads, partial(write_value, value=columns))
+    return _joined([_from_columns(columns) for columns in found if columns is not None])
 
-    def answers(questions: Sequence[str]) -> dict[str, str]:
-        for question in set(questions) - answered.keys():
-            answered[question] = key_of(
-                sorted({s.answer_key(question) for s in met if isinstance(s, Answering)})
-            )
-        return {question: answered[question] for question in questions}
 
-    def load(file: Path) -> dict[str, Any] | None:
-        stored = json.loads(file.read_bytes())
-        return stored if stored["answers"] == answers(list(stored["answers"])) else None
-
-    found = [cache.read(entry, load) for entry in entries]
-    missing = [i for i, stored in enumerate(found) if stored is None]
-    work = [(function, jobs[i], dict(REGISTERED)) for i in missing]
-    for place, (columns, questions) in finished_jobs(_run, work, getattr(function, "__name__", "jobs")):
-        found[missing[place]] = stored = {"format": 1, "answers": answers(questions), "columns": columns}
-        if UNANSWERABLE not in questions:
-            with whole_file(cache.file(entries[missing[place]])) as draft:
-                draft.write_text(json.dumps(stored), encoding="utf-8")
-    for question in answered:  # to a function that called `each` in its turn
-        note(question)
-    return _joined([_from_columns(stored["columns"]) for stored in found if stored])
+def _send_as_loaded(modules: set[str]) -> None:
+    """A worker would import another version of a module that has been edited."""
+    for name in modules & sys.modules.keys() - {"__main__"}:
+        cloudpickle.register_pickle_by_value(sys.modules[name])
 
 
 def _run(
-    function: Callable[..., object], job: tuple, registered: dict[str, type[Model]]
-) -> tuple[list[list], list[str]]:
+    function: Callable[..., object], job: tuple, registered: dict[str, type[Model]], owners: set[Owner]
+) -> tuple[list[list], set[Read]]:
     REGISTERED.update(registered)
-    token = _asked.set(asked := set[str]())
-    try:
-        table = _as_table(function(*job))
-    finally:
-        _asked.reset(token)
-    columns = [[name, str(values.dtype), values.tolist()] for name, values in table.items()]
+    result, reads = observed(function, *job)
+    columns = [[name, str(values.dtype), values.tolist()] for name, values in _as_table(result).items()]
     try:
         # Through JSON now, so that a table is the same whether it is new or remembered.
-        return json.loads(json.dumps(columns, default=_plain)), sorted(asked)
+        return json.loads(json.dumps(columns, default=_plain)), reads | reads_of(owners)
     except TypeError as error:
         raise InputError(
             f"a function given to `each` returns numbers and text, or a table of them: {error}"

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from wordpix.cache.store import Cache
 from wordpix.jobs import run_jobs
-from wordpix.study.corpora import corpus_entry
+from wordpix.storage import is_intact
+from wordpix.study.corpora import corpus_name
 from wordpix.study.samples import Sample
 from wordpix.study.workspace import Study
 from wordpix.vision.settings import RegionSettings
@@ -28,32 +29,27 @@ def forget(root: Path) -> None:
 
 def _share_corpus(study: Study, name: str, regions: RegionSettings) -> None:
     print(study.cut(regions), flush=True)
-    study.cache.share(
-        {"corpus.npz": corpus_entry(study.definition, regions, study.cache)}, _output(study, name)
-    )
+    entry = study.cache.entry(corpus_name(study.definition, regions, study.cache))
+    study.cache.share({"corpus.npz": entry}, _output(study, name))
 
 
 def share_fits(root: Path, collection: str) -> None:
     study = Study(collection)
     print(*study.samples, sep="\n", flush=True)
-    entries = {
-        (sample.number, name): study.fit_entry(study.new_model(name, sample), sample.train)
-        for name in study.params.fit.models
-        for sample in study.samples
-    }
-    missing = [
-        (study, study.samples[n], name)
-        for (n, name), e in entries.items()
-        if not study.cache.read(e, Path.stat)
-    ]
+    jobs = [(study, sample, name) for name in study.params.fit.models for sample in study.samples]
+    missing = [job for job in jobs if not study.cache.read(_entry(*job), is_intact)]
     names = ", ".join(dict.fromkeys(name for *_, name in missing))
     print(
-        f"Fitting {len(missing)} of {len(entries)}: {names}" if missing else "Every fit is in the cache",
+        f"Fitting {len(missing)} of {len(jobs)}: {names}" if missing else "Every fit is in the cache",
         flush=True,
     )
     run_jobs(_fit, missing, f"fitting {study.collection}")
-    files = {f"{name.replace('/', '_')}.{number}.npz": e for (number, name), e in entries.items()}
+    files = {f"{name.replace('/', '_')}.{s.number}.npz": _entry(study, s, name) for _, s, name in jobs}
     study.cache.share(files, _output(study, "fit"))
+
+
+def _entry(study: Study, sample: Sample, name: str) -> str:
+    return study.fit_entry(study.new_model(name, sample), sample.train)
 
 
 def _fit(study: Study, sample: Sample, name: str) -> None:

@@ -68,7 +68,8 @@ class Provenance:
             definition,
             regions if definition.record.has_pictures else None,
             reading_code(definition, regions),
-            Cache(self.root).digest_of(files) if files else None,
+            Cache(self.root).digest_of(files),
+            [self._read_by(address) for address in own_code(definition, regions)],
         )
 
     def stamp(self, notebook: str, collection: str) -> dict[str, Any]:
@@ -115,7 +116,9 @@ class Provenance:
         variants = {name: v for name, v in (self.params.variants or {}).items() if name in named}
         named += " ".join(variant.model for variant in variants.values())
         models = {registration.module for name, registration in BUILT_IN.items() if name in named}
-        models |= {variant.model.partition(":")[0] for variant in variants.values() if ":" in variant.model}
+        own = sorted(variant.model for variant in variants.values() if ":" in variant.model)
+        models |= {address.partition(":")[0] for address in own}
+        values += "".join(map(self._read_by, own))
         files |= code_files(models, leave_out=(_READING,))
         self.watches_own_files |= any(name.partition(".")[0] != "wordpix" for name in files)
         strings = code.strings.union(*(source.strings for source in sources))
@@ -123,6 +126,9 @@ class Provenance:
         return digest(
             code.shown, values, variants, sorted((n, read_source(f).digest) for n, f in files.items())
         )
+
+    def _read_by(self, address: str) -> str:
+        return Cache(self.root).watched(address.partition(":")[0])
 
     def _tables_named(self, strings: set[str]) -> list[Path]:
         """Under data/tables. A name may be put together, so its end is enough."""

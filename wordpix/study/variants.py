@@ -1,8 +1,8 @@
 """From a name in params.yaml to an unfitted model. Nothing else builds one from the parameters."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
-from wordpix.cache.keys import key_of
 from wordpix.errors import InputError
 from wordpix.fingerprint import code_digest, home_of, is_installed
 from wordpix.models.base import Model
@@ -51,10 +51,22 @@ def resolve(params: Parameters, label: str) -> tuple[str, type[Model], dict[str,
     return label if ":" in variant.model else variant.model, kind, dict(variant.model_extra or {})
 
 
-def model_key(model: Model) -> str:
-    """Of its code and settings."""
-    module = type(model).__module__
+def model_parts(model: Model) -> object:
+    """What its fit rests on: its code and settings, and all else that it was given."""
+    given = {name: value for name, value in vars(model).items() if name not in ("label", "rule")}
+    return _class_parts(type(model)), given
+
+
+def variants_parts(params: Parameters) -> object:
+    """The code of the user's classes among the variants. One that is faulty can be in no result."""
+    parts = {}
+    for label, variant in (params.variants or {}).items():
+        if ":" in variant.model:
+            with suppress(InputError):
+                parts[label] = _class_parts(resolve(params, label)[1])
+    return parts
+
+
+def _class_parts(kind: type[Model]) -> object:
     # Another's package may be installed again under the same version.
-    files = code_digest(module) if is_installed(home_of(module)) else ""
-    given = {k: v for k, v in vars(model).items() if not k.endswith("_") and k not in ("label", "rule")}
-    return key_of(type(model), files, given)
+    return kind, code_digest(kind.__module__) if is_installed(home_of(kind.__module__)) else ""

@@ -7,6 +7,8 @@ from typing import Self
 
 import numpy as np
 
+from wordpix.fingerprint import stamp
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -36,4 +38,4 @@ class Album:
 def stamp_of(*files: Path | None) -> str:
     """A missing file is left out, for its loader to name."""
     found = [file for file in files if file and file.exists()]
-    return " ".join(f"{file.resolve()} {file.stat().st_size} {file.stat().st_mtime_ns}" for file in found)
+    return " ".join(f"{file.resolve()} {stamp(file)}" for file in found)

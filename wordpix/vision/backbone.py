@@ -11,11 +11,11 @@ from PIL import Image
 
 from wordpix.errors import InputError
 from wordpix.fingerprint import code_digest, digest
-from wordpix.storage import read_arrays, write_arrays
+from wordpix.vision.store import read_stored, write_stored
 
 _BATCH_PATCHES = {"cpu": 1100, "cuda": 20_000}  # on a processor, a larger batch falls out of its cache
 _IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-_KIND, _FORMAT = "network's view", 1
+_KIND = "network's view"
 
 
 class View(NamedTuple):
@@ -35,7 +35,7 @@ def remembered_views(pictures: Sequence[np.ndarray], backbone: str, side: int, r
     new = [i for i, view in enumerate(found) if view is None]
     for i, view in zip(new, views([pictures[i] for i in new], backbone, side), strict=True):
         found[i] = half = View(*(values.astype(np.float16) for values in view))
-        write_arrays(files[i], _KIND, _FORMAT, {}, half._asdict())
+        write_stored(files[i], _KIND, half._asdict())
     return [View(*(values.astype(np.float32) for values in view)) for view in found if view]
 
 
@@ -106,7 +106,5 @@ def _is_siglip(config: Any) -> bool:
 
 
 def _read_view(file: Path) -> View | None:
-    try:
-        return View(**read_arrays(file, _KIND, _FORMAT)[1])
-    except (FileNotFoundError, InputError):
-        return None
+    arrays = read_stored(file, _KIND)
+    return View(**arrays) if arrays else None

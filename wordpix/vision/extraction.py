@@ -13,6 +13,8 @@ from threadpoolctl import threadpool_limits
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.jobs import run_jobs
+from wordpix.own_code import owners_of
+from wordpix.reads import Read, adopt, observe, reads_of
 from wordpix.vision.album import Album, Picture
 from wordpix.vision.backbone import View, remembered_views, views
 from wordpix.vision.copies import copy_groups, thumbnail
@@ -23,7 +25,7 @@ from wordpix.vision.own import Functions, feature_rows, import_functions, number
 from wordpix.vision.planes import Planes, make_planes
 from wordpix.vision.regions import segment_planes
 from wordpix.vision.settings import RegionSettings
-from wordpix.vision.store import Arrays, PictureStore, read_entry, write_entry
+from wordpix.vision.store import Arrays, PictureStore, read_entry, trim, write_entry
 
 CHUNK = 32  # the most pictures a job
 BATCH = 8  # pictures that are open together, for the backbone
@@ -55,16 +57,22 @@ def extract(
     A corpus from which no sample will be drawn can do without `find_copies`, which compares every pair.
     """
     functions, words = import_functions(settings), len(album.mask_words)
-    stored = PictureStore(store, settings, words) if store else None
+    owners = owners_of(settings.own_modules)
+    stored = PictureStore(store, settings, words) if store and not reads_of(owners) else None
     files = [stored.file(picture) if stored else None for picture in album.pictures]
     entries = [{k: v for k, v in read_entry(file).items() if k != "runs"} for file in files]
     new = [(picture, file) for picture, file, e in zip(album.pictures, files, entries, strict=True) if not e]
     if new and settings.deep:
         require_deep()
     size = min(CHUNK, max(8, len(new) // (4 * cpu_count())))  # a few large photographs still use every core
-    shared = settings, functions, words, bool(on_error), views_store and views_store.absolute()
+    shared = settings, functions, owners, words, bool(on_error), views_store and views_store.absolute()
     jobs = [(new[i : i + size], *shared) for i in range(0, len(new), size)]
-    results = (result for chunk in (run_jobs(_extract_chunk, jobs, label) if new else []) for result in chunk)
+    chunks = run_jobs(_extract_chunk, jobs, label)
+    for owner in owners:
+        adopt(owner, [read for _, reads in chunks for read in reads])
+    for root in filter(None, {store, views_store} if new else ()):
+        trim(root)
+    results = (result for chunk, _ in chunks for result in chunk)
     pictures, found = [], []
     for picture, entry in zip(album.pictures, entries, strict=True):
         result: Arrays | str = entry if entry else next(results)
@@ -136,10 +144,14 @@ def _extract_chunk(
     pictures: Sequence[tuple[Picture, Path | None]],
     settings: RegionSettings,
     functions: Functions,
+    owners: set[str],
     words: int,
     go_on: bool,
     views_store: Path | None,
-) -> list[Arrays | str]:
+) -> tuple[list[Arrays | str], set[Read]]:
+    """And the files that the user's functions have read. A picture's entry would not follow those."""
+    if functions:
+        observe()
     results: dict[int, Arrays | str] = {}
 
     @contextmanager
@@ -162,9 +174,9 @@ def _extract_chunk(
             with reported(i):
                 arrays, labels = _extract_picture(picture, loaded[i], view, settings, functions, words)
                 results[i] = arrays
-                if file:
+                if file and not reads_of(owners):
                     write_entry(file, arrays, labels)
-    return [results[i] for i in range(len(pictures))]
+    return [results[i] for i in range(len(pictures))], reads_of(owners)
 
 
 def _views(pictures: list[np.ndarray], settings: RegionSettings, store: Path | None) -> Sequence[View | None]:
