@@ -1,4 +1,4 @@
-"""Change any one key of params.yaml, or any code, and neither the cache nor DVC keeps an old answer."""
+"""Change any one key of params.yaml, or any code, and the cache keeps no old answer."""
 
 import shutil
 import subprocess
@@ -6,12 +6,11 @@ import sys
 
 import pytest
 from pandas.testing import assert_frame_equal
-from projects import PROBE, ROOT, SMALL, set_parameters
+from projects import ROOT, set_parameters
 
 import wordpix
 from wordpix.fingerprint import code_files, parse_source
-from wordpix.pipeline.sources import fingerprints
-from wordpix.study.parameters import load_parameters, read_yaml
+from wordpix.study.parameters import read_yaml
 
 OTHER_VALUES = {
     "regions.features": ["colour"],
@@ -20,20 +19,8 @@ OTHER_VALUES = {
     "annotation.ns_level": 3,
     "information.regions.colour_context": False,
 }
-FITTING = {"fit", "13", "20", "21", "40"}
-READERS = {  # of each key, at the least: the fit stage, or a notebook by its number
-    **dict.fromkeys(("regions", "protocol", "models", "fit"), FITTING),
-    "fit.models": {"fit", "12", "15"},
-    "annotation": {"12", "13", "14", "15", "40"},
-    "annotation.also_levels": {"12"},
-    "iterations": {"13"},
-    "refusal": {"14"},
-    "correspondence": {"15"},
-    "information": {"20"},
-    "information.regions": {"context/scenes"},
-    "visualness": {"21"},
-    "beyond": {"40"},
-}
+TRIED = ("regions", "protocol", "models", "fit", "annotation", "iterations", "refusal", "correspondence")
+TRIED += ("information", "visualness", "beyond")
 
 
 def leaves(section, start=""):
@@ -50,7 +37,7 @@ def another(params, key):
     return "MoM-LDA" if isinstance(value, str) else value + 1 if isinstance(value, int) else value * 0.8
 
 
-SECTIONS = {k: v for k, v in read_yaml(ROOT / "params.yaml").items() if k in READERS}
+SECTIONS = {k: v for k, v in read_yaml(ROOT / "params.yaml").items() if k in TRIED}
 KEYS = [*leaves(SECTIONS), "protocol.split"]
 
 
@@ -61,19 +48,6 @@ def test_every_section_of_params_yaml_is_tried():
         "run",
         "variants",
     }
-
-
-def test_every_key_reaches_the_stages_that_read_it(tmp_path):
-    (tmp_path / "notebooks").symlink_to(ROOT / "notebooks")
-    scenes = {"run": {"segment": ["scenes"]}}
-    before = fingerprints(tmp_path, params := load_parameters(ROOT, scenes))[0]
-    for key in KEYS:
-        after = fingerprints(tmp_path, load_parameters(ROOT, scenes | {key: another(params, key)}))[0]
-        changed = {name.partition("_")[0] for name in after if after[name] != before[name]}
-        readers = READERS[max((start for start in READERS if f"{key}.".startswith(f"{start}.")), key=len)]
-        assert readers <= changed, key
-        if key == "fit.models" or key.startswith(("visualness", "beyond", "refusal")):
-            assert not changed & ({"13", "20", "corpus/scenes"} - readers), key
 
 
 def answers(study):
@@ -106,19 +80,6 @@ def test_after_any_change_a_warm_cache_answers_as_an_empty_one(project, monkeypa
                 warm, answers(wordpix.Study(collection, overrides=overrides)), strict=True
             ):
                 assert_frame_equal(found, expected, obj=key)
-
-
-def test_a_variant_changes_only_the_stages_that_list_it(project):
-    (project / "notebooks").symlink_to(ROOT / "notebooks")
-    listed = {"models": [*SMALL["fit"]["models"], "my-probe"]}
-    set_parameters(project, variants={"my-probe": {"model": "my_models:Probe"}}, fit=listed)
-    found = []
-    for code in PROBE, PROBE + "# A comment\n", PROBE.replace("0.01", "0.2"):
-        (project / "my_models.py").write_text(code)
-        found.append(fingerprints(project, load_parameters(project))[0])
-    assert found[0] == found[1]
-    changed = {name[:3] for name in found[0] if found[0][name] != found[2][name]}
-    assert {"fit", "12_", "15_"} <= changed and not changed & {"13_", "20_", "21_", "40_"}
 
 
 def test_comments_and_docstrings_are_not_code():

@@ -309,7 +309,7 @@ def test_the_interface_needs_no_checkout(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     corpus = wordpix.load_collection("scenes", {"collections.scenes.pictures": 12})
     assert len(corpus) == 12 and not list(tmp_path.iterdir())
-    with pytest.raises(InputError, match="there are scenes, corel16k"):
+    with pytest.raises(InputError, match="there are corel16k, corel5k"):
         wordpix.load_collection("corel")
 
 

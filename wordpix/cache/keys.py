@@ -137,7 +137,7 @@ class Key:
             return home, function.__qualname__
         held = self._of((_closure(function), function.__defaults__, function.__kwdefaults__))
         if library:
-            return library, _code_key(code, module), held
+            return library, _steps(code) if code.co_name == "<lambda>" else code.co_qualname, held
         self.owners.add(code)
         self.modules.add(str(module))
         steps = list(_instructions(code))
@@ -148,13 +148,14 @@ class Key:
         used = {name: _reached(name, scope) for name in names if name.partition(".")[0] in scope}
         imported = {step.argval for step in steps if step.opname == "IMPORT_NAME"}
         texts = {step.argval for step in steps if step.opname == "LOAD_CONST" and type(step.argval) is str}
-        beside = os.path.dirname(code.co_filename)
+        file = scope.get("__file__") or ""  # in a worker, the code itself no longer names it
         files = [
-            (self._file(text), self._file(os.path.join(beside, text)))
+            (self._file(text), self._file(os.path.join(os.path.dirname(file), text)))
             for text in sorted(filter(_FILE_NAME.fullmatch, texts))
         ]
         libraries = [self._imported(name) for name in sorted(imported)]
-        return _code_key(code, module), files, libraries, held, self._of((used, vars(function)))
+        own = _steps(code) if module == "__main__" else _code_key(code, file)
+        return own, files, libraries, held, self._of((used, vars(function)))
 
     def _imported(self, module: str) -> str | None:
         """When a function runs. A worker may then find another version of a user's module than we do."""
@@ -230,11 +231,11 @@ def _reached(name: str, scope: dict[str, Any]) -> object:
     return value
 
 
-def _code_key(code: CodeType, module: str | None) -> object:
+def _code_key(code: CodeType, file: str) -> object:
     """Bytecode differs between Pythons, so a module's function goes by its file, if that still holds it."""
     steps = _steps(code)
-    if module != "__main__" and os.path.isfile(code.co_filename):
-        source = Path(code.co_filename).read_bytes()
+    if os.path.isfile(file):
+        source = Path(file).read_bytes()
         namesakes = [_steps(other) for other in _compiled(source) if other.co_name == code.co_name]
         if steps in namesakes:
             return parse_source(source).digest, code.co_name, namesakes.index(steps)
