@@ -138,7 +138,7 @@ class Key:
         held = self._of((_closure(function), function.__defaults__, function.__kwdefaults__))
         if library:
             return library, _steps(code) if code.co_name == "<lambda>" else code.co_qualname, held
-        self.owners.add(code)
+        self.owners.update(_codes(code))
         self.modules.add(str(module))
         steps = list(_instructions(code))
         names = sorted(set(_dotted_names(steps)))

@@ -7,7 +7,7 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -25,8 +25,8 @@ from wordpix.fingerprint import (
     files_stamp,
     stamp,
 )
-from wordpix.own_code import own_modules
-from wordpix.reads import UNSEEN, Read, depend_on
+from wordpix.own_code import own_modules, owners_of
+from wordpix.reads import UNSEEN, Read, depend_on, reads_of
 from wordpix.storage import MARK, claim, is_intact, read_arrays, whole_file, write_arrays
 
 Value = TypeVar("Value")
@@ -126,28 +126,25 @@ class Cache:
             write_value(self.file(entry), contents)
         return contents
 
-    def watch(self, module: str, paths: Collection[str]) -> None:
+    def watch(self, module: str, paths: Iterable[str]) -> None:
         """Tell the pipeline that a user's module reads these files. The notes outlast the cache."""
-        if not self.root or not paths:
+        if not self.root:
             return
-        folder, version = self.root / WATCHED, _version_of(module)
-        for note in folder.glob(f"{module}-*.read"):
-            if version not in note.name:
-                note.unlink(missing_ok=True)
-        for path in paths:
+        for path in {*paths, *(path for path, _ in reads_of(owners_of([module])))}:
             text = _from_root(path, self.root) if path else ""
-            note = folder / f"{module}-{version}-{digest(text)}.read"
-            if not note.exists():
-                with whole_file(note) as draft:
+            name = f"{module}-{digest(text)}.read" if path else _unseen_note(module)
+            if not (self.root / WATCHED / name).exists():
+                with whole_file(self.root / WATCHED / name) as draft:
                     draft.write_bytes(os.fsencode(text))
 
     def watched(self, module: str) -> str:
         """A digest of the files that the module has been seen to read. New each time, if they are unknown."""
         assert self.root
-        notes = sorted(self.root.glob(f"{WATCHED}/{module}-{_version_of(module)}-*.read"))
-        paths = [os.fsdecode(note.read_bytes()) for note in notes]
-        if not all(paths):
+        if (self.root / WATCHED / _unseen_note(module)).exists():
             return str(time.time_ns())
+        paths = sorted(
+            os.fsdecode(note.read_bytes()) for note in self.root.glob(f"{WATCHED}/{module}-*.read")
+        )
         return digest(paths, self._state([str(self.root / path) for path in paths]))
 
     def forget(self) -> None:
@@ -181,9 +178,10 @@ def read_value(file: Path) -> Any:
     return read_arrays(file, "value", 1)[0]["value"]
 
 
-def _version_of(module: str) -> str:
-    files = own_modules(module).items()
-    return files_code_digest({name: file for name, file in files if file.suffix == ".py"})
+def _unseen_note(module: str) -> str:
+    """It lapses with the next edit to the module."""
+    files = {name: file for name, file in own_modules(module).items() if file.suffix == ".py"}
+    return f"{module}-{files_code_digest(files)}.unseen"
 
 
 def _from_root(path: str, root: Path) -> str:
