@@ -165,3 +165,14 @@ def test_a_raw_files_sidecar_serves_an_export_that_has_no_keywords(tmp_path, nam
     save(tmp_path / "a.tif", tiffinfo={700: xmp("own")})
     (tmp_path / name).write_bytes(xmp("heron"))
     assert words(tmp_path) == {"a.JPG": ("heron",), "a.tif": ("own",)}
+
+
+def test_a_sidecar_that_names_another_extension_serves_only_once_that_picture_is_gone(tmp_path):
+    save(tmp_path / "a.jpg")
+    original = save(tmp_path / "a.tif")
+    (tmp_path / "a.xmp").write_bytes(
+        packet({"dc:subject": ["heron"], "photoshop:SidecarForExtension": "TIF"})
+    )
+    assert words(tmp_path) == {"a.jpg": (), "a.tif": ("heron",)}
+    original.unlink()
+    assert words(tmp_path) == {"a.jpg": ("heron",)}

@@ -14,7 +14,7 @@ from wordpix.errors import InputError
 from wordpix.readers.embedded import Metadata, read_metadata
 from wordpix.readers.folder import check_encoding
 from wordpix.readers.keyword_cells import clean_keywords
-from wordpix.readers.places import Places, is_another_pictures, lacking, sidecars
+from wordpix.readers.places import Places, lacking, sidecars
 from wordpix.readers.walk import Report, refuse
 from wordpix.readers.xmp import (
     COPIED,
@@ -91,7 +91,7 @@ def xml_text(text: str) -> str:
 
 def _write(photograph: Path, words: Sequence[str], lightroom: bool, merge: bool, places: Places) -> Path:
     file = photograph.with_suffix(".xmp") if lightroom else photograph.with_name(f"{photograph.name}.xmp")
-    existing = [other for other in sidecars(photograph) if not _is_anothers(photograph, other)]
+    existing = [other for other in sidecars(photograph) if not _is_anothers(photograph, other, places)]
     existing.sort(key=lambda other: other.stem != file.stem)
     if existing and merge:
         _merge(existing[0], photograph, words, places)
@@ -113,9 +113,9 @@ def _write(photograph: Path, words: Sequence[str], lightroom: bool, merge: bool,
     return file
 
 
-def _is_anothers(photograph: Path, sidecar: Path) -> bool:
+def _is_anothers(photograph: Path, sidecar: Path, places: Places) -> bool:
     with suppress(InputError):
-        return is_another_pictures(photograph, sidecar, Xmp(sidecar.read_bytes()))
+        return places.is_another_pictures(photograph, sidecar, Xmp(sidecar.read_bytes()))
     return False
 
 

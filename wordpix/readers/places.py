@@ -54,6 +54,11 @@ class Places:
         """Of the raw files that it may have been made from."""
         return sorted(suffix for suffix in self._namesakes(picture) if suffix.lower() in RAW_SUFFIXES)
 
+    def is_another_pictures(self, picture: Path, sidecar: Path, xmp: Xmp) -> bool:
+        """As when a.xmp says that it describes the a.jpg beside it, and `picture` is a.png."""
+        others = {suffix.lower() for suffix in self._namesakes(picture)} - {picture.suffix.lower()}
+        return sidecar.stem == picture.stem and _owner(xmp) in others.intersection(SUFFIXES)
+
     def _read_sidecars(self, picture: Path) -> Iterator[tuple[Path, Xmp]]:
         of_raws = [file for raw in self.raw_suffixes(picture) for file in sidecars(picture.with_suffix(raw))]
         for file in dict.fromkeys(sidecars(picture) + of_raws):
@@ -63,7 +68,7 @@ class Places:
             except (InputError, OSError) as error:
                 self.report(str(error))
                 continue
-            if not is_another_pictures(picture, file, xmp):
+            if not self.is_another_pictures(picture, file, xmp):
                 yield file, xmp
 
     def _is_only_for(self, picture: Path, file: Path, xmp: Xmp) -> bool:
@@ -76,11 +81,11 @@ class Places:
     def _namesakes(self, picture: Path) -> set[str]:
         """The suffixes of the files that share its stem. A sidecar stands for its file, which may be gone."""
         if picture.parent not in self._listed:
-            self._listed[picture.parent] = suffixes = defaultdict(set)
+            self._listed[picture.parent] = defaultdict(set)
             with suppress(OSError):
                 for name in os.listdir(picture.parent):
                     stem, suffix = os.path.splitext(name[:-4] if name.lower().endswith(".xmp") else name)
-                    suffixes[stem].add(suffix)
+                    self._listed[picture.parent][stem].add(suffix)
         return self._listed[picture.parent][picture.stem]
 
 
@@ -110,12 +115,6 @@ def sidecars(picture: Path) -> list[Path]:
     stems = (str(picture), os.path.splitext(picture)[0])
     names = (stem + suffix for stem in stems for suffix in (".xmp", ".XMP"))
     return [Path(name) for name in names if os.path.isfile(name)]  # false, too, of a name that is too long
-
-
-def is_another_pictures(picture: Path, sidecar: Path, xmp: Xmp) -> bool:
-    """As when a.xmp says that it describes a.jpg, and `picture` is a.png. A raw file's serves all."""
-    other = _owner(xmp) in SUFFIXES and _owner(xmp) != picture.suffix.lower()
-    return other and sidecar.stem == picture.stem
 
 
 def lacking(words: Sequence[str], known: Sequence[str]) -> list[str]:
