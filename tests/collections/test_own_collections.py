@@ -176,6 +176,7 @@ def test_other_subfolders_are_groups_only_if_the_user_says_so(photos):
         '"{0}.png","masks/{0}.png"',
         "masks/{0}.bmp {0}.png",
         "image,label\n{0},3",
+        "image;mask\n{0}.png;masks/{0}.png",
         "{0}",
     ],
 )

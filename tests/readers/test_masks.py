@@ -139,6 +139,8 @@ def test_the_block_may_state_the_classes(tmp_path, mask, block, words):
         (stripes([0, 1]), "sky 128 0 0\nsea 0 128 0", "may start at 0"),
         (stripes([0, 1]), '{"1": "sky", "1": "sea"}', "duplicate key"),
         (stripes([0, 1]), '[{"name": "sky", "id": 23, "trainId": 1}]', "class 1: expected a word with one"),
+        (stripes([1, 2]), "id,name,kind\n1,sky,air\n2,sea,water", "line 2: .* not more columns"),
+        (stripes([1, 2]), "Pixel Value,Class\n1,\n2,", "no words beside them"),
         (stripes([0, 1]), None, "words.txt is missing"),
     ],
 )

@@ -119,7 +119,20 @@ def parse_classes(texts: Sequence[str], source: str, void: Sequence[int] = ()) -
         values = {value: numbers[word] for value, word in enumerate(listed) if word}
         return Classes(tuple(numbers)[1:], values | dict.fromkeys(void, 0), {}, False, Path(source).name)
     lines = [_parse(number, text) for number, text in enumerate(texts, 1) if not text.startswith("# ")]
+    _check_columns([line for line in lines if line.word], source)
     return _classes(lines, source, void)
+
+
+def _check_columns(lines: list[_Line], source: str) -> None:
+    """A further column would become part of each word. Without the words' column, values would be words."""
+    first, *rest = lines or [_Line(0, "")]
+    if rest and all(re.search(r"\w(,(?! )|\t)\W*[^\W\d]", line.word) for line in rest):
+        raise InputError(
+            f"{source}, line {rest[0].number}: expected a word with at most a value and a colour, "
+            "not more columns"
+        )
+    if rest and first.heading and all(line.word.isdecimal() for line in rest):
+        raise InputError(f"{source} has values, but no words beside them")
 
 
 def _classes(lines: list[_Line], source: str, void: Sequence[int]) -> Classes:

@@ -65,7 +65,7 @@ def read_coco(
             raise InputError(f"{file} is not valid JSON: {error}") from None
         except InputError:
             raise
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
             fault = f"{error} is missing" if isinstance(error, KeyError) else error
             raise InputError(f"{file} is not COCO's images, annotations and categories: {fault}") from None
     if not notes:

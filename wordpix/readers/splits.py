@@ -27,7 +27,7 @@ _COLUMNS = (
     r"(\S+)",
     r"[^\t,;|]+[\t,;|]([^\t,;|]+)",
 )
-_HEADING = re.compile(r"(image|img|picture|photo|file|path|name|id|[ _])+s?", re.IGNORECASE)
+_HEADING = re.compile(r"(image|img|picture|photo|mask|file|path|name|id|[ _])+s?(\W\D*)?", re.IGNORECASE)
 
 
 def part_named(name: str) -> str:
