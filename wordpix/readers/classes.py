@@ -119,13 +119,14 @@ def parse_classes(texts: Sequence[str], source: str, void: Sequence[int] = ()) -
         values = {value: numbers[word] for value, word in enumerate(listed) if word}
         return Classes(tuple(numbers)[1:], values | dict.fromkeys(void, 0), {}, False, Path(source).name)
     lines = [_parse(number, text) for number, text in enumerate(texts, 1) if not text.startswith("# ")]
+    classes = _classes(lines, source, void)
     _check_columns([line for line in lines if line.word], source)
-    return _classes(lines, source, void)
+    return classes
 
 
 def _check_columns(lines: list[_Line], source: str) -> None:
     """A further column would become part of each word. Without the words' column, values would be words."""
-    first, *rest = lines or [_Line(0, "")]
+    first, *rest = lines
     if rest and all(re.search(r"\w(,(?! )|\t)\W*[^\W\d]", line.word) for line in rest):
         raise InputError(
             f"{source}, line {rest[0].number}: expected a word with at most a value and a colour, "
