@@ -10,7 +10,7 @@ RUN := "$(ENVIRONMENT)/bin/python" -m
 FINGERPRINT := { pwd -P; cat requirements.lock pyproject.toml; } | cksum
 INSTALL := .venv/bin/python -m pip install --quiet --no-deps
 
-.PHONY: help demo test study extras compare lab forget bench notebooks lint lock setup tools install
+.PHONY: help demo test study extras compare sweep lab forget bench notebooks lint lock setup tools install
 .NOTPARALLEL:
 
 help:
@@ -32,10 +32,15 @@ COLLECTION =
 TABLE = annotation
 SPLIT = heldout
 SAVE =
+SET =
+MODEL =
 # As typed, and through the environment, so that neither make nor a shell reads a value as code.
-$(foreach name,A B COLLECTION TABLE SPLIT SAVE,$(eval override export $(name) := $$(value $(name))))
+$(foreach name,A B COLLECTION TABLE SPLIT SAVE SET MODEL,$(eval override export $(name) := $$(value $(name))))
 compare: setup ## compare A=HEAD with B=workspace, or two commits, DVC experiments, models or variants
 	@$(RUN) wordpix.pipeline compare "$$A" "$$B" "$$COLLECTION" "$$TABLE" "$$SPLIT" "$$SAVE"
+
+sweep: setup ## score a model at other values of one setting, as in SET=models.nodes=25,100,400
+	@$(RUN) wordpix.pipeline sweep "$$SET" "$$MODEL" "$$COLLECTION" "$$TABLE" "$$SPLIT" "$$SAVE"
 
 test: tools ## run the tests, and check the notebooks against their saved outputs
 	@$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile tests
@@ -45,7 +50,7 @@ lint: tools ## run ruff and mypy
 	@$(RUN) ruff check
 	@$(RUN) mypy
 
-# .jupyter/ adds one default, that Markdown opens rendered. The user's own settings still win.
+# .jupyter/ makes the published files read-only there, and Markdown open rendered.
 lab: setup ## open JupyterLab on the list of notebooks
 	@JUPYTER_CONFIG_PATH="$(CURDIR)/.jupyter$${JUPYTER_CONFIG_PATH:+:$$JUPYTER_CONFIG_PATH}" $(RUN) jupyterlab \
 		--LabApp.default_url=/lab/tree/notebooks/README.md $$([ "$$(id -u)" != 0 ] || echo --allow-root)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from wordpix.study.naming import evaluate_regions
     from wordpix.study.samples import draw_samples
     from wordpix.study.scoring import evaluate
+    from wordpix.study.sweeping import sweep
     from wordpix.study.workspace import Study
     from wordpix.vision.features import describe
     from wordpix.vision.pictures import read_picture
@@ -48,6 +49,7 @@ __all__ = [
     "register_model",
     "segment",
     "show_regions",
+    "sweep",
     "to_latex",
     "to_markdown",
 ]
@@ -76,6 +78,7 @@ _HOMES = {
     "register_model": "models.registry",
     "segment": "vision.regions",
     "show_regions": "plots.regions",
+    "sweep": "study.sweeping",
     "to_latex": "report.export",
     "to_markdown": "report.export",
 }

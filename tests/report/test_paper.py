@@ -72,7 +72,22 @@ def test_export_writes_the_one_file_that_is_named(tmp_path):
     assert {file.name for file in tmp_path.rglob("*.*")} == {"given.PDF", "current.pdf", "table.tex"}
     pdf = (tmp_path / "new" / "current.pdf").read_bytes()
     assert pdf.startswith(b"%PDF") and b"/Type3" not in pdf
-    assert (tmp_path / "table.tex").read_text() == to_latex(TWO_LEVELS)
+    text = (tmp_path / "table.tex").read_text()
+    assert text.startswith("% Made with wordpix ") and text.endswith(to_latex(TWO_LEVELS))
+
+
+@pytest.mark.parametrize("name", ["a.tex", "a.md", "a.pdf", "a.png", "a.svg"])
+def test_an_export_replaces_an_earlier_one_and_nothing_else(tmp_path, name):
+    file, is_table = tmp_path / name, name.endswith((".tex", ".md"))
+    what = TWO_LEVELS if is_table else plt.figure(figsize=(1, 1))
+    export(what, file)
+    export(what, file)
+    mine = b"My paper, into which I pasted:\n" + (file.read_bytes() if is_table else b"")
+    file.write_bytes(mine)
+    with pytest.raises(InputError, match="is no export of wordpix's"):
+        export(what, file)
+    plt.close("all")
+    assert file.read_bytes() == mine
 
 
 @pytest.mark.parametrize(

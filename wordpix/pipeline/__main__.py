@@ -18,6 +18,7 @@ _COMMANDS = {
     "study": "plan:study",
     "extras": "plan:extras",
     "compare": "compare:show_comparison",
+    "sweep": "compare:show_sweep",
     "refresh": "notebooks:refresh",
     "forget": "stages:forget",
     "kernels": "kernels:compile_kernels",

@@ -1,15 +1,21 @@
 """Figures of differences, and of a setting's sweep."""
 
+from itertools import cycle
+from textwrap import fill
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from wordpix.errors import InputError
 from wordpix.plots.annotation import SPLIT_NAMES
-from wordpix.plots.style import ACCENT, OTHER, PAGE, as_text, colour
+from wordpix.plots.style import ACCENT, DASHES, OTHER, PAGE, as_text, colour
 from wordpix.study.comparing import Comparison
 from wordpix.study.scoring import bands
+from wordpix.study.sweeping import Sweep
 
 _MARKS = {
     "better": (ACCENT, "^"),
@@ -35,20 +41,31 @@ def plot_comparison(comparison: Comparison) -> None:
             (shade, marker), places = _MARKS[verdict], methods.get_indexer(rows.method)
             ax.hlines(places, rows.low, rows.high, color=shade)
             (legend[verdict],) = ax.plot(rows.difference, places, marker, color=shade, markersize=5)
-        ax.set_xlabel(f"B − A in {_unit(measure)}")
+        ax.set_xlabel(f"difference in {_unit(measure)}")
         ax.locator_params("x", nbins=4)
     names = [as_text(method).replace(" vs ", "\nvs ") for method in methods]
     axes[0, 0].set(yticks=range(len(methods)), yticklabels=names, ylim=(len(methods) - 0.4, -0.6))
-    figure.legend(legend.values(), legend, loc="outside lower center", ncols=len(legend))
-    intervals = ", with 95% intervals" if table.low.notna().any() else ""
-    title = f"B = {comparison.b} against A = {comparison.a}{intervals}\n{comparison.subject}"
-    figure.suptitle(as_text(title), size=11)
+    a, b = (table.attrs["headings"][side] for side in "AB")
+    words = {"better": f"{b} is better", "worse": f"{a} is better"}
+    labels = [as_text(words.get(verdict, verdict)) for verdict in legend]
+    figure.legend(legend.values(), labels, loc="outside lower center", ncols=len(legend))
+    intervals = ", with paired 95% intervals" if table.low.notna().any() else ""
+    _explain(figure, table, f"{b} minus {a}{intervals}", comparison.subject)
 
 
 def plot_sweep(
-    scores: pd.DataFrame, setting: str, measure: str = "PR", split: str = "heldout", title: str = ""
+    scores: pd.DataFrame | Sweep,
+    setting: str = "",
+    measure: str = "PR",
+    split: str = "heldout",
+    title: str = "",
 ) -> None:
-    """A curve a method, ± one standard error, along the column `setting` of a table like `evaluate`'s."""
+    """A `sweep` with the intervals of its table, a panel a measure.
+
+    Or a table like `evaluate`'s: a curve a method, ± one standard error, along its column `setting`.
+    """
+    if isinstance(scores, Sweep):
+        return _plot_paired(scores)
     if missing := [name for name in (setting, "method", "split", "measure", "value") if name not in scores]:
         raise InputError(f"the table has no column {missing[0]!r}: add it with .assign({missing[0]}=...)")
     chosen = scores[(scores.measure == measure) & (scores.split == split)]
@@ -59,21 +76,55 @@ def plot_sweep(
     else:  # such as None among numbers, or lists of features
         chosen = chosen.assign(**{setting: [as_text(str(value)) for value in chosen[setting]]})
     _, ax = plt.subplots(figsize=(6.5, 3.8), layout="constrained")
-    shades: list[str] = []
-    for method, curve in bands(chosen, setting).groupby("method", sort=False):
+    for (method, curve), dashes in zip(bands(chosen, setting).groupby("method", sort=False), cycle(DASHES)):
         shade = colour(method)
-        style = ("-", "--", ":", "-.")[shades.count(shade) % 4]  # a model's rules share its colour
-        ax.plot(curve[setting], curve["mean"], marker="o", ls=style, color=shade, label=as_text(method))
+        ax.plot(curve[setting], curve["mean"], marker="o", ls=dashes, color=shade, label=as_text(method))
         ax.fill_between(curve[setting], curve.low, curve.high, color=shade, alpha=0.2, linewidth=0)
-        shades.append(shade)
-    values = np.array(chosen[setting].unique().tolist())
-    if values.dtype.kind in "iuf" and 0 < 10 * values.min() <= values.max():
-        ax.set(xscale="log", xticks=values, xticklabels=[f"{value:g}" for value in values])
-        ax.xaxis.set_minor_locator(NullLocator())
-    heading = f"{title}{': ' * bool(title)}{SPLIT_NAMES[split]}, mean ± standard error"
-    ax.set(xlabel=as_text(setting), ylabel=f"gain over the prior in {_unit(measure)}", title=as_text(heading))
+    _spread(ax, np.array(chosen[setting].unique().tolist()))
+    heading = ": ".join(filter(None, [title, f"{SPLIT_NAMES[split]}, mean ± one standard error"]))
+    ax.set(xlabel=as_text(setting), ylabel=_score(measure), title=as_text(heading))
     ax.legend()
 
 
+def _plot_paired(sweep: Sweep) -> None:
+    """A bar is the interval of the difference, so it crosses the present value's level if undecided."""
+    numbers = pd.to_numeric(sweep.table.value, errors="coerce")
+    table = sweep.table.assign(x=numbers if numbers.notna().all() else sweep.table.value.map(as_text))
+    panels = table.groupby("measure", sort=False)
+    figure, axes = plt.subplots(1, len(panels), figsize=(PAGE, 3.8), squeeze=False, layout="constrained")
+    for ax, (measure, rows) in zip(axes[0], panels, strict=True):
+        legend = {}
+        for (method, curve), dashes in zip(rows.groupby("method", sort=False), cycle(DASHES)):
+            shade, level = colour(method), curve["mean"][curve.verdict == "present"].item()
+            (legend[as_text(method)],) = ax.plot(curve.x, curve["mean"], "o", ls=dashes, color=shade, ms=4)
+            ax.vlines(curve.x, level + curve.low, level + curve.high, color=shade)
+            line = ax.axhline(level, color=OTHER, linewidth=0.8, zorder=0)
+        _spread(ax, np.array(rows.x.unique().tolist()))
+        ax.set(xlabel=as_text(sweep.setting), ylabel=_score(measure))
+    legend[as_text(f"its score at {sweep.present}")] = line
+    figure.legend(legend.values(), legend, loc="outside lower center", ncols=3)
+    bars = f"Bars: paired 95% intervals of the difference from {sweep.setting} = {sweep.present}"
+    _explain(figure, sweep.table, sweep.subject, bars if table.low.notna().any() else "No paired intervals")
+
+
+def _spread(ax: Axes, values: np.ndarray) -> None:
+    if values.dtype.kind not in "iuf":
+        ax.set_xticks(values, [fill(value, 12) for value in values])
+    elif 0 < 10 * values.min() <= values.max():
+        ax.set(xscale="log")
+        ax.set_xticks(values, [f"{value:g}" for value in values], rotation=90)
+        ax.xaxis.set_minor_locator(NullLocator())
+
+
+def _explain(figure: Figure, table: pd.DataFrame, *title: str) -> None:
+    """`export` writes the label into the file's metadata."""
+    figure.suptitle(as_text("\n".join(title)), size=11)
+    figure.set_label(f"{' '.join(table.attrs['notes'])}\n{table.attrs['command']}")
+
+
+def _score(measure: str) -> str:
+    return f"gain over the prior in {_unit(measure)}" if measure in ("PR", "NS", "KL") else measure
+
+
 def _unit(measure: str) -> str:
-    return measure + " (bits)" * (measure == "KL")
+    return "KL (bits)" if measure == "KL" else measure

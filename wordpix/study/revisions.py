@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from wordpix.errors import InputError
-from wordpix.study.parameters import Parameters, parse_yaml
+from wordpix.study.parameters import Parameters, find_checkout, parse_yaml
 
 WORKSPACE = "workspace"
 
@@ -18,7 +18,7 @@ class Revision:
 
     def read(self, path: str) -> bytes | None:
         if self.commit:
-            return self._git("cat-file", "blob", f"{self.commit}:./{path}")
+            return _git(self.root, "cat-file", "blob", f"{self.commit}:./{path}")
         return file.read_bytes() if (file := self.root / path).is_file() else None
 
     @cached_property
@@ -27,12 +27,14 @@ class Revision:
         return Parameters.checked(parse_yaml(self.read("params.yaml") or b"", source), source)
 
     def _find_commit(self) -> str:
-        if commit := self._git("rev-parse", "--verify", "--end-of-options", f"{self.name}^{{commit}}"):
+        if commit := _git(self.root, "rev-parse", "--verify", "--end-of-options", f"{self.name}^{{commit}}"):
             return commit.decode().strip()
-        if not (head := self._git("rev-parse", "--verify", "HEAD")):
+        if not (head := _git(self.root, "rev-parse", "--verify", "HEAD")):
             raise InputError(f"{self.name} cannot be looked up, as {self.root} has no git history")
         # DVC keeps an experiment as refs/exps/<its baseline commit, cut after two digits>/<name>.
-        listed = self._git("for-each-ref", "--format=%(objectname) %(refname)", "refs/exps/??/*/*") or b""
+        listed = (
+            _git(self.root, "for-each-ref", "--format=%(objectname) %(refname)", "refs/exps/??/*/*") or b""
+        )
         found = {}
         for line in listed.decode().splitlines():
             experiment, _, reference = line.partition(" ")
@@ -51,7 +53,15 @@ class Revision:
             "`dvc exp list --all-commits` names the experiments"
         )
 
-    def _git(self, *arguments: str) -> bytes | None:
-        with suppress(FileNotFoundError, subprocess.CalledProcessError):
-            return subprocess.run(["git", *arguments], cwd=self.root, capture_output=True, check=True).stdout
-        return None
+
+def present_commit() -> str | None:
+    """Of the nearest checkout, ending in `-dirty` if a tracked file has changed since."""
+    root = find_checkout()
+    found = root and _git(root, "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*")
+    return found.decode().strip() if found else None
+
+
+def _git(root: Path, *arguments: str) -> bytes | None:
+    with suppress(FileNotFoundError, subprocess.CalledProcessError):
+        return subprocess.run(["git", *arguments], cwd=root, capture_output=True, check=True).stdout
+    return None
