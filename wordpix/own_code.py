@@ -32,7 +32,7 @@ def import_object(address: str) -> Any:
         _drop_if_changed(module, own)
         imported = import_module(module)
     except (ImportError, SyntaxError) as error:
-        advice = "" if file_of(module, home) else f": put {module}.py beside params.yaml, or install it"
+        advice = "" if file_of(module, home) else f": {_how_to_provide(module)}"
         raise InputError(f"{address} cannot be imported ({error}){advice}") from None
     # Workers may have an older copy of these, or none.
     for key in own.keys() & sys.modules.keys():
@@ -54,6 +54,12 @@ def owners_of(modules: list[str]) -> set[str]:
     """The top names under which the reads of these modules' code are noted."""
     names = {name for module in modules for name in (module, *own_modules(module))}
     return {name.partition(".")[0] for name in names}
+
+
+def _how_to_provide(module: str) -> str:
+    if ".dvc" in Path.cwd().parts:
+        return f"`git add` the module {module}, as `dvc exp run --temp` and `--queue` copy only tracked files"
+    return f"put {module}.py beside params.yaml, or install it"
 
 
 def _drop_if_changed(module: str, own: dict[str, Path]) -> None:

@@ -464,6 +464,16 @@ def test_a_mistake_is_named(arguments, message):
         compare(**arguments)
 
 
+def test_a_temporary_experiment_asks_for_an_untracked_module_to_be_added(monkeypatch):
+    edit("params.yaml", "model: linear-D-0, nodes: 1", 'model: "untracked:Probe"')
+    copy = Path(".dvc/tmp/exps/standalone/tmp1")
+    copy.mkdir(parents=True)
+    shutil.copy("params.yaml", copy)
+    monkeypatch.chdir(copy)
+    with pytest.raises(InputError, match="`git add` the module untracked"):
+        Study("scenes").new_model("one_node")
+
+
 def test_without_git_history_models_still_compare():
     shutil.rmtree(".git")
     with pytest.raises(InputError, match="no git history"):
