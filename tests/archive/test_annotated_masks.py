@@ -9,7 +9,7 @@ from commands import run
 from numpy.testing import assert_array_equal
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
-from vision.test_pictures import HEIC, STORED, saved
+from vision.test_pictures import STORED, saved
 
 import wordpix
 from wordpix.archive.annotator import Annotator
@@ -69,7 +69,7 @@ def test_masks_are_upright_and_of_full_size(model, photos, tmp_path):
             saved(turned / f"{name}-{turn}.png", STORED[turn](pixels), orientation=turn)
     saved(turned / "wide-8.tif", STORED[8](rgb), orientation=8)
     for turn in (1, 3, 6):
-        shutil.copy(HEIC / f"turned-{turn}.heic", turned / f"phone-{turn}.heic")
+        saved(turned / f"phone-{turn}.heic", STORED[turn](rgb), orientation=turn)
     saved(turned / "large.jpg", STORED[6](np.array(Image.fromarray(rgb).resize((1501, 1003)))), orientation=6)
     run("annotate", model, turned, "--masks", masks := tmp_path / "masks")
     album = read_folder(turned, masks=masks)

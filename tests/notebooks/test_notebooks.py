@@ -125,6 +125,7 @@ def test_without_masks_regions_are_still_named(project, capsys, changes, cause):
 
 def test_a_coco_folder_runs_through_annotation_and_correspondence(project):
     block = write_coco(project / "coco", 160)
+    block["protocol"]["split"] = None  # by default, its own split is the one sample
     set_parameters(project, collections={"coco": block}, models={"nodes": 30, "tokens": 30})
     assert run_notebook("12", "coco")["means"].min() > 0.1
     assert run_notebook("15", "coco")["by_sample"].mean().min() > 0.1
