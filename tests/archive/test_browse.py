@@ -45,6 +45,45 @@ def test_themes_are_broad_above_and_narrow_below(planted):
     assert all(sorted(theme.in_order()) == sorted(theme.pictures) for theme in root.themes)
 
 
+@pytest.mark.parametrize("pictures", [10, 40])
+def test_unrelated_subjects_share_no_theme(pictures):
+    """There are more subjects than branches of the paper's tree."""
+    random = np.random.default_rng(0)
+    subjects = np.arange(20).repeat(pictures)
+    blobs = 2 * random.normal(size=(20, 1, 10))[subjects] + random.normal(size=(len(subjects), 3, 10))
+    words = [[f"subject {subject}", f"detail {subject}.{random.integers(3)}"] for subject in subjects]
+    corpus = Corpus.from_lists(list(blobs), words)
+    themes = find_themes(make_model("word-gaussians").fit(corpus), corpus).themes
+    assert sum(np.bincount(subjects[theme.pictures]).max() for theme in themes) > 0.9 * len(corpus)
+    assert len(themes) <= 24 and not any(theme.guessed for theme in themes)
+
+
+def test_a_name_that_comes_from_guesses_is_marked(planted):
+    model, corpus, kinds = planted
+    worded = np.flatnonzero((kinds == 0) & (corpus.word_counts > 0))[:20]
+    bare = np.flatnonzero(kinds == 10)[:20]
+    mixed = corpus.take([*worded, *bare])
+    blobs = np.split(mixed.blobs, mixed.blob_offsets[1:-1])
+    mixed = Corpus.from_lists(blobs, [mixed.words_of(i) if i < 20 else [] for i in range(40)])
+    themes = find_themes(model, mixed).themes
+    assert len(themes) > 1
+    for theme in themes:
+        assert theme.words and theme.guessed == (theme.words if theme.pictures[0] >= 20 else [])
+
+
+def test_rounding_errors_break_no_tie(planted):
+    """Copies of pictures tie in everything, as do a subject's words in a guess."""
+    model, corpus, _ = planted
+    corpus = corpus.take(np.arange(0, 400, 10).repeat(2))
+    predicted, found = model.predict_words(corpus).astype(float).round(2), []
+    for seed in range(2):
+        random = np.random.default_rng(seed)
+        guesses = best_guesses(predicted * random.normal(1, 1e-12, predicted.shape))
+        arrangement = Arrangement(model, corpus, guesses)
+        found.append((arrangement.root, arrangement.similar().tolist()))
+    assert found[0] == found[1]
+
+
 def test_looks_divide_pictures_that_are_worded_alike(planted):
     model, corpus, kinds = planted
     two = np.flatnonzero((kinds == 0) | (kinds == 5))

@@ -1,4 +1,4 @@
-"""The browsing page in Chromium, on a desktop and on a phone."""
+"""The browsing page in Chromium and Firefox, on a desktop and on a phone."""
 
 import csv
 import os
@@ -25,13 +25,26 @@ PORTRAIT = "Été #1 & 50%.jpg"
 on_both = pytest.mark.parametrize("page", SCREENS, indirect=True)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on PATH")
+# Playwright drives the system's Firefox over WebDriver BiDi. It gets no name resolved, and so stays offline.
+LAUNCH = {
+    "chromium": {},
+    "firefox": {
+        "channel": "moz-firefox",
+        "firefox_user_prefs": {"network.dns.disabled": True, "security.fileuri.strict_origin_policy": True},
+    },
+}
+
+
+@pytest.fixture(scope="module", params=LAUNCH)
+def browser(request):
+    name = request.param
+    if not shutil.which(name):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {name} on PATH")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright[name].launch(executable_path=shutil.which(name), **LAUNCH[name])
+        yield browser
+        browser.close()
 
 
 @pytest.fixture(scope="module")
@@ -84,9 +97,10 @@ def overflow(page):
 
 
 @on_both
-def test_themes_fit_a_screen_and_lead_down_and_back(page, home):
+def test_themes_show_their_names_and_lead_down_and_back(page, home):
     counts = list(map(int, page.locator(".count").all_inner_texts()))
-    assert sum(counts) == 105 and max(overflow(page)) <= 0
+    assert sum(counts) == 105 and overflow(page)[0] <= 0
+    assert page.eval_on_selector_all(".words", "all => all.every(n => n.scrollWidth <= n.clientWidth)")
     assert page.evaluate("[...requested.keys()]") == ["themes"]
     words = page.locator(".card .words").first.text_content()
     page.locator(".card").first.dblclick()
@@ -143,7 +157,9 @@ def test_an_open_picture_leads_on(page, home):
     expect(page.locator("#name")).to_have_text(PORTRAIT)
     assert not earlier.evaluate("image => image.isConnected")
     page.click("#outlines")
-    page.reload()
+    shared = page.evaluate("location.href")
+    page.goto("about:blank")
+    page.goto(shared)
     expect(page.locator(".label").first).to_be_visible()
     page.wait_for_function("$('.frame img').naturalHeight === 600 && $('.label').style.translate")
     labels, (frame,) = boxes(page, ".label:visible"), boxes(page, ".frame")
@@ -169,7 +185,65 @@ def test_an_open_picture_leads_on(page, home):
     expect(page.locator("main h2").first).to_have_text("1 picture has the keyword goose")
 
 
+def type_and_pause(page, text):
+    page.fill("#text", text)
+    page.wait_for_function("text => view.key === address({search: text})", arg=text)
+
+
+def expect_search(page, text):
+    expect(page.locator("h1")).to_have_text(f"“{text}”" if text else "All pictures")
+    expect(page.locator("#text")).to_have_value(text)
+
+
+def test_the_history_keeps_each_search_and_the_box_follows_it(page):
+    for text in ("fores", "forest"):
+        type_and_pause(page, text)
+    page.locator("main .tile").first.click()
+    page.click("#close")
+    expect(page.locator("main .tile").first).to_be_focused()
+    for text in ("forest sea", "boat", "xyzzy", "clouds"):
+        type_and_pause(page, text)
+    for text in ("boat", "forest sea", "forest", ""):
+        page.evaluate("history.back()")
+        expect_search(page, text)
+    for text in ("forest", "forest sea", "boat", "clouds"):
+        page.evaluate("history.forward()")
+        expect_search(page, text)
+    expect(page.locator("#text")).to_be_focused()
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_closing_a_similar_picture_returns_to_the_result_that_led_to_it(page, shared):
+    ask(page, ".jpg")
+    first = page.locator("main .tile").first
+    page.evaluate("hash => location.hash = hash", first.get_attribute("href")) if shared else first.click()
+    for _ in range(2):
+        similar = page.locator("dialog .tile").last
+        name = similar.get_attribute("title")
+        similar.click()
+        expect(page.locator("#name")).to_have_text(name)
+    page.click("#next")
+    page.click("#close")
+    expect(first).to_be_focused()
+    assert page.evaluate("scrollY") == 0
+
+
+def test_themes_of_pictures_without_keywords_are_named_as_guesses(page, home, model, tmp_path):
+    assert not page.locator(".card").first.locator(".guess").count()
+    for file in home.glob("photos/IMG_*"):
+        shutil.copy(file, tmp_path)
+    run("browse", model, tmp_path, "-o", tmp_path)
+    page.goto((tmp_path / "index.html").as_uri())
+    words = page.locator(".card .words").first
+    expect(words).to_have_text(re.compile(r"^[^,]+\?(, [^,]+\?)*$"))
+    name = words.text_content()
+    words.click()
+    expect(page.locator("h1 .guess")).to_have_text(name.split(", "))
+    assert page.title().startswith(name)
+
+
 def test_the_keyboard_is_enough(page):
+    page.set_viewport_size({"width": 720, "height": 600})  # for three themes a row
     for key in ("Tab", "Tab", "Tab", "ArrowRight", "ArrowLeft", "ArrowDown"):
         page.keyboard.press(key)
     expect(page.locator(".card").nth(3)).to_be_focused()
@@ -196,7 +270,16 @@ def test_the_page_searches_as_the_command_does(page, home, model):
     corpus = annotator.read(read_folder(home / "photos", home / "keywords.csv").pictures)
     paragraph = "A ship's crew saw clouds over the mountains, and a forest by the sea in Narnia."
     texts = ["sea", "Boats on the SEA", "Sea in the =1+1", AWKWARD["building"], paragraph, "ocean"]
-    for text in [*texts, "rhone geese", "STRASSE ガス", "img_1", "ete #1", "boats constructor"]:
+    for text in [
+        *texts,
+        "rhone geese",
+        "STRASSE ガス",
+        "img_1",
+        "img_1.jpg",
+        "C:/x/IMG_2.jpg",
+        "ete #1",
+        "boats constructor",
+    ]:
         found = find(annotator.model, corpus, text)
         ask(page, text)
         shown = names(page)
@@ -205,8 +288,8 @@ def test_the_page_searches_as_the_command_does(page, home, model):
         assert "".join(page.locator("#unknown").all_text_contents()).lower() == found.unknown
         assert not page.locator("b").count()
     words, typed = (
-        Index(annotator.model, corpus).words,
-        ["lihgthuose", "baot", "moun", "rhine", "se", "xyzzy"],
+        Index(annotator.model, corpus).understood,
+        ["lihgthuose", "baot", "moun", "rhine", "se", "xyzzy", "oshean", "geeze", "botas"],
     )
     near = page.evaluate("typed => typed.map(word => Search.instance.nearWords(word))", typed)
     assert near == [near_words(word, words) for word in typed]

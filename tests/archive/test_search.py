@@ -184,9 +184,33 @@ def test_a_stop_word_is_a_keyword_only_alone_or_in_a_phrase():
 def test_near_spellings():
     words = ["lighthouse", "light", "polar bear", "pear", "sea"]
     assert near_words("lihgthuose", words) == ["lighthouse"]
-    assert near_words("bear", words) == ["pear", "polar bear"]
+    assert near_words("bear", words) == ["polar bear"]
     assert near_words("ligh", words) == ["light", "lighthouse"]
     assert near_words("tea", words) == []
+
+
+@pytest.mark.parametrize(
+    "pair", ["elefant:elephant", "elefants:elephant", "dolfin:dolphin", "airplne:airplane", "geeze:goose"]
+)
+def test_whatever_can_be_searched_for_is_suggested(pair):
+    typed, meant = pair.split(":")
+    with pytest.raises(InputError, match=rf"{typed} \(did you mean {meant}\?\)"):
+        search(*archive(a=("elephant dolphin plane goose", (0.1, 0.1, 0.1))), typed)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "counts"),
+    [
+        ("1000.jpg", ["1000", "trip/1000"], "files of that name: 2"),
+        ("trip/1000.jpg", ["trip/1000"], "files of that name: 1"),
+        ("/home/trip/1000.jpg", ["trip/1000"], "files of that name: 1"),
+        ("1000", ["1000", "trip/1000", "21000"], "files of that name: 2; files with that in the path: 1"),
+        ("trip", ["trip/1000"], "files with that in the path: 1"),
+    ],
+)
+def test_only_files_of_a_name_are_counted_as_such(text, expected, counts):
+    model, corpus = archive(**dict.fromkeys(["21000", "1000", "trip__1000"], ("", (0.1, 0.1, 0.1))))
+    assert order(model, corpus, text) == expected and find(model, corpus, text).counts == counts
 
 
 def test_chance_is_the_mean_over_every_order():

@@ -16,7 +16,7 @@ from scipy.sparse import csr_array, vstack
 from wordpix.archive.annotator import Annotator, names_of
 from wordpix.archive.areas import joined_areas
 from wordpix.archive.cache import FeatureCache
-from wordpix.archive.query import PLAIN, STOP_WORDS, SUGGESTED
+from wordpix.archive.query import PLAIN, STOP_WORDS, SUGGESTED, spellings
 from wordpix.archive.search import FLOOR, LEFT_OUT, STEPS, Index
 from wordpix.archive.site import Edition, new_edition
 from wordpix.archive.themes import Arrangement, Theme, best_guesses, find_themes
@@ -113,14 +113,14 @@ def _write_search(edition: Edition, model: Model, corpus: Corpus) -> csr_array:
         stand_ins = [[other, index.having(other).tolist()] for other in index.stand_ins.get(word, ())]
         data = {"having": index.having(word).tolist(), "standIns": stand_ins, "costs": ""}
         if stand_ins or word in predicted:
-            data["costs"] = b64encode(
-                np.rint(-STEPS * index.evidence(word, predicted)).astype("<u2")
-            ).decode()
+            costs = -STEPS * index.evidence(word, predicted)
+            data["costs"] = b64encode(costs.astype("<u2")).decode()
         edition.write_data(f"words/{word}", data)
     lexicon = {
         "words": index.words,
         "counts": [len(index.having(word)) for word in range(len(index.words))],
         "phrases": list(index.phrases.items()),
+        "spellings": spellings(index.understood),
         "stopWords": sorted(STOP_WORDS),
         "plain": PLAIN,
         "suggested": SUGGESTED,
@@ -168,6 +168,7 @@ def _theme_data(theme: Theme, start: int, sizes: np.ndarray) -> dict[str, Any]:
     covers = sorted(np.array(theme.pictures)[upright == mostly].tolist(), key=ranks.__getitem__)
     return {
         "words": theme.words,
+        "guessed": theme.guessed,
         "start": start,
         "count": len(theme.pictures),
         "upright": mostly,

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 # "No", "not" and "without" are missing on purpose: the user must hear that they were not understood.
@@ -69,37 +69,58 @@ def read_query(text: str, phrases: dict[str, Term]) -> Query:
 
 def phrase_table(words: Sequence[str]) -> dict[str, Term]:
     """The keywords under their plain spellings, and under their English plurals and singulars."""
-    spellings, table = [" ".join(tokens(word)) for word in words], defaultdict(list)
-    for position, spelling in enumerate(spellings):
+    spelt = [" ".join(tokens(word)) for word in words]
+    table = defaultdict(list)
+    for position, spelling in enumerate(spelt):
         table[spelling].append(position)
-    for position, spelling in enumerate(spellings):
+    for position, spelling in enumerate(spelt):
         for form in sorted(_other_numbers(spelling) - STOP_WORDS):
             table[form].append(position)
     return {phrase: tuple(positions) for phrase, positions in table.items() if phrase}
 
 
+def spellings(words: Sequence[str]) -> list[tuple[str, str]]:
+    """What may have been meant by a slip, each with its word: any of its forms, or one word of a phrase."""
+    found = []
+    for word in words:
+        parts = tokens(word)
+        whole = " ".join(parts)
+        forms = {whole, *_other_numbers(whole), *parts} - STOP_WORDS
+        found += [(form, word) for form in sorted(forms)]
+    return found
+
+
 def near_words(unknown: str, words: Sequence[str]) -> list[str]:
-    """Keywords that are a slip or two away, or that have a word which starts so. The nearest come first."""
-    allowed, near = (len(unknown) > 3) + (len(unknown) > 7), []
-    for position, word in enumerate(words):
-        spelling = " ".join(tokens(word))
-        if abs(len(spelling) - len(unknown)) <= allowed and (slips := _slips(unknown, spelling)) <= allowed:
-            near.append((slips, position))
-        elif len(unknown) > 2 and f" {unknown}" in f" {spelling}":
-            near.append((allowed + 1, position))
-    return [words[position] for _, position in sorted(near)[:SUGGESTED]]
+    """Those that are the fewest slips away, at most one in three letters; then those that start so."""
+    allowed = min(3, len(unknown) // 3) if len(unknown) > 3 else 0
+    slipped, started = defaultdict(list), []
+    for spelling, word in spellings(words):
+        if abs(len(spelling) - len(unknown)) <= allowed:
+            slipped[_slips(unknown, spelling)].append(word)
+        if len(unknown) > 2 and spelling.startswith(unknown):
+            started.append(word)
+    fewest = min([allowed, *slipped])
+    return list(dict.fromkeys(slipped[fewest] + started))[:SUGGESTED]
 
 
-def named_files(text: str, names: Sequence[str], partly: bool) -> list[int]:
-    """The files that `text` names, with or without folders and suffix; then, `partly`, those that hold it."""
-    wanted, whole, parts = "/" + plain(text).strip().replace("\\", "/"), [], []
-    for position, name in enumerate(names):
-        path = "/" + plain(name)
-        if wanted.endswith(path) or path.endswith(wanted) or re.sub(r"\.\w+$", "", path).endswith(wanted):
-            whole.append(position)
-        elif partly and wanted[1:] in path:
-            parts.append(position)
-    return whole + parts
+def named_files(text: str, names: Sequence[str], partly: bool) -> tuple[list[int], list[int]]:
+    """The files that `text` names, with or without folders and suffix; and, `partly`, others that hold it.
+
+    A name with its suffix means that file alone.
+    """
+    wanted = "/" + plain(text).strip().replace("\\", "/")
+    paths = ["/" + plain(name) for name in names]
+
+    def where(test: Callable[[str], bool]) -> list[int]:
+        return [position for position, path in enumerate(paths) if test(path)]
+
+    def is_named(path: str) -> bool:
+        return re.sub(r"\.\w+$", "", path).endswith(wanted)
+
+    longest = max(filter(wanted.endswith, paths), key=len, default="")  # of a path that starts further up
+    if whole := where(lambda path: path.endswith(wanted)) or where(lambda path: path == longest):
+        return whole, []
+    return where(is_named), where(lambda path: partly and wanted[1:] in path and not is_named(path))
 
 
 def plain(text: str) -> str:

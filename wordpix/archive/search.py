@@ -14,7 +14,7 @@ from wordpix.errors import InputError
 from wordpix.models.base import Model
 
 FLOOR = 1e-6  # so that one improbable word does not erase the evidence for the others
-STEPS = 4096  # ranking rounds evidence to 1/STEPS, so that the page's sums are exactly the command's
+STEPS = 4096  # evidence is rounded to 1/STEPS, so that its sums are exact, in the page and on any processor
 # Both were chosen on a validation part of Corel5k's training pictures: see docs/browsing.md.
 LEFT_OUT = 0.3  # what a guess is worth for a picture that was given keywords, but not this one
 STAND_IN = 0.03  # what a related keyword adds
@@ -39,8 +39,10 @@ class Index:
         meant = {
             word: term for word, others in stand_ins(broader=False).items() if (term := keywords(others))
         }
-        forms = phrase_table(spellings := list(meant))
-        self.phrases = {phrase: meant[spellings[term[0]]] for phrase, term in forms.items()} | known
+        others = [word for word in meant if word not in known]
+        forms = phrase_table(others)
+        self.phrases = {phrase: meant[others[term[0]]] for phrase, term in forms.items()} | known
+        self.understood = (*self.words, *others)
         self._owners = keyword_matrix(corpus.with_vocabulary(self.words)).tocsc()
         self._worth = np.where(corpus.word_counts > 0, LEFT_OUT, 1.0)
 
@@ -51,21 +53,23 @@ class Index:
     def predict(self, words: Sequence[int]) -> dict[int, np.ndarray]:
         """The probabilities of those of these words that the model knows, without holding any others."""
         columns = sorted({word for word in words if word < len(self.model.vocabulary_)})
-        table, stop = np.empty((len(columns), len(self.corpus)), np.float32), 0
+        table = np.empty((len(columns), len(self.corpus)), np.float32)  # only to store them: it can be large
+        start = 0
         for block in self.model.in_blocks(self.corpus) if columns else ():
-            table[:, stop : (stop := stop + len(block))] = self.model.predict_words(block)[:, columns].T
+            table[:, start : start + len(block)] = self.model.predict_words(block)[:, columns].T
+            start += len(block)
         return dict(zip(columns, table, strict=True))
 
     def evidence(self, word: int, predicted: Mapping[int, np.ndarray]) -> np.ndarray:
         """(pictures,) the log of the belief that each shows the word: 0 for those with the keyword alone."""
         related = np.zeros(len(self.corpus))
-        guess = predicted.get(word, 0.0)
+        guess = np.asarray(predicted.get(word, 0.0), np.float64)
         for other in self.stand_ins.get(word, ()):
             related[self.having(other)] = 1
         belief = self._worth * (guess + STAND_IN * related * (1 - guess))
         evidence = np.minimum(np.log(np.maximum(belief, FLOOR)), -1 / STEPS)
         evidence[self.having(word)] = 0
-        return evidence.astype(np.float32)
+        return np.rint(STEPS * evidence) / STEPS
 
 
 @dataclass(frozen=True)
@@ -80,17 +84,19 @@ def find(model: Model, corpus: Corpus, text: str) -> Found:
     """Every picture, if `text` has a known word, and otherwise the files that it names."""
     index, names = Index(model, corpus), names_of(corpus)
     query = read_query(text, index.phrases)
-    named = named_files(text, names, partly=bool(query.unknown))
-    unknown = "" if named else _unknown_words(query, index.words)
-    if not query.terms and not named:
+    named, holding = named_files(text, names, partly=bool(query.unknown))
+    ranked = dict.fromkeys(named + holding, 1.0)
+    unknown = "" if ranked else _unknown_words(query, index.understood)
+    if not query.terms and not ranked:
         common = ", ".join(index.words[i] for i in np.argsort(-model.prior_, kind="stable")[:8])
         reason = unknown or f"{text!r} has no word to search for"
         raise InputError(f"nothing found: {reason}. Known words include {common}")
-    ranked, counts = dict.fromkeys(named, 1.0), [f"files of that name: {len(named)}"] if named else []
+    files = {"files of that name": named, "files with that in the path": holding}
+    counts = [f"{kind}: {len(found)}" for kind, found in files.items() if found]
     if query.terms:
         predicted = index.predict([word for term in query.terms for word in term])
         columns = [np.max([index.evidence(word, predicted) for word in term], axis=0) for term in query.terms]
-        scores = query_scores(np.rint(STEPS * np.column_stack(columns)) / STEPS, range(len(columns)))
+        scores = query_scores(np.column_stack(columns), range(len(columns)))
         sure = dict.fromkeys(np.flatnonzero(scores == 1).tolist(), 1.0)
         ranked = ranked if query.unknown else sure | ranked
         for picture in np.argsort(-scores, kind="stable").tolist():
@@ -115,7 +121,7 @@ def word_evidence(model: Model, corpus: Corpus) -> tuple[tuple[str, ...], np.nda
 
 def query_scores(evidence: np.ndarray, query: Sequence[int]) -> np.ndarray:
     """(pictures,) the geometric mean of the beliefs in the query's words."""
-    return np.exp(evidence[:, list(query)].mean(axis=1, dtype=np.float64))
+    return np.exp(evidence[:, list(query)].mean(axis=1))
 
 
 def parse_query(text: str, words: Sequence[str]) -> tuple[list[int], list[str]]:
@@ -131,7 +137,7 @@ def query_phrases(words: Sequence[str]) -> dict[str, int]:
 
 def keyword_matrix(corpus: Corpus) -> csr_array:
     """`corpus.word_matrix()`, sparse."""
-    ones = np.ones(len(corpus.words), np.float32)
+    ones = np.ones(len(corpus.words))
     return csr_array(
         (ones, corpus.words, corpus.word_offsets), (len(corpus), len(corpus.vocabulary)), copy=True
     )

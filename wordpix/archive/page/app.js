@@ -1,21 +1,39 @@
 // Shows what the address says, and turns clicks and keys into addresses.
 //
-// A history entry's state holds `scroll` and `shown` (pictures a grid) for its view, `outlines`,
-// and `depth`: how many entries back that view stands without an open picture.
+// A history entry's state holds `scroll` and `shown` (pictures a grid) for its view. With an open picture it
+// also holds `depth`: how many entries back that view stands without one, and `from`: the picture at which
+// the visitor left the view for similar ones.
 "use strict";
 
 let view = null, turn = 0;
+let outlined = false;  // as the last open picture was
+let returnTo = null;  // the picture that has the focus when the open one is closed
+let draft = false;  // this entry was made by a pause in typing, and nothing else has been done since
 
 function go(parts, {replace = false, typed = false} = {}) {
+  parts = {...parts, outlines: parts.picture && outlined && "on"};
   const before = here(), state = remember(), sameView = viewKey(parts) === viewKey(before);
-  const next = {...(sameView ? state : {}), outlines: state.outlines, typed, depth: 0};
+  const next = sameView ? {scroll: state.scroll, shown: state.shown} : {};
   replace ||= address(parts) === address(before);
-  if (parts.picture && sameView && (state.depth || !before.picture)) next.depth = (state.depth ?? 0) + !replace;
+  if (parts.picture && sameView) {
+    if (state.depth || !before.picture) next.depth = (state.depth ?? 0) + !replace;
+    next.from = state.from || (!replace && before.picture);
+  }
   history[replace ? "replaceState" : "pushState"](next, "", address(parts));
+  arrive(typed);
+}
+
+// The search box follows the address, unless the address follows the box.
+function arrive(typed = false) {
+  clearTimeout(typingPause);
+  draft = typed;
+  if (!typed) $("#text").value = here().search;
+  if (here().picture) outlined = Boolean(here().outlines);
   render();
 }
 
 const viewKey = ({theme, search}) => address({theme, search});
+const pictureCalled = wanted => site.names.findIndex(name => name.toWellFormed() === wanted);
 const galleries = () => [...document.querySelectorAll(".gallery")];
 
 function remember(changes = {}) {
@@ -31,13 +49,14 @@ async function render() {
     if (view?.key !== viewKey(parts)) {
       const made = await (parts.search.trim() ? searchView(parts.search) : themeView(parts.theme));
       if (mine !== turn) return;
-      show({...made, key: viewKey(parts)}, parts.search);
+      show({...made, key: viewKey(parts)});
     }
     document.title = [parts.picture || view.title, site.title].filter(Boolean).join(" – ");
     if (!parts.picture) return returnFromPicture();
     await loadCatalogue();
     if (mine !== turn) return;
-    const picture = site.names.findIndex(name => name.toWellFormed() === parts.picture);
+    const picture = pictureCalled(parts.picture);
+    returnTo = pictureCalled(history.state?.from || parts.picture);
     if (picture >= 0) await viewer.open(picture, view);
     else show(messageView("No such picture", `${parts.picture} is not in this collection.`));
   } catch (error) {
@@ -45,7 +64,7 @@ async function render() {
   }
 }
 
-function show(next, text = "") {
+function show(next) {
   const first = !view, {scroll = 0, shown = []} = history.state ?? {};
   const typing = document.activeElement === $("#text");
   view = next;
@@ -56,7 +75,6 @@ function show(next, text = "") {
   // Only the last grid grows by itself, so that what follows the others can be reached.
   nearEnd.disconnect();
   if (galleries().length) nearEnd.observe(galleries().at(-1).querySelector(".more"));
-  if (!typing || text !== submitted) $("#text").value = text;
   if (!first && !typing) $("h1").focus({preventScroll: true});
   $("#status").textContent = [...document.querySelectorAll("main h1, main h2")].map(node => node.textContent).join(". ");
 }
@@ -72,7 +90,8 @@ const nearEnd = new IntersectionObserver(entries => {
 
 // The grid is left where it was, unless the visitor has walked on to a picture that is off the screen.
 function returnFromPicture() {
-  const picture = viewer.picture, gallery = galleries().find(({pictures}) => pictures.includes(picture));
+  const picture = viewer.picture === null ? null : returnTo;
+  const gallery = galleries().find(({pictures}) => pictures.includes(picture));
   viewer.close();
   const position = gallery?.pictures.indexOf(picture), tiles = gallery?.querySelector(".grid").children;
   if (!gallery || position > tiles.length + 10 * SCREENFUL) return;
@@ -85,9 +104,7 @@ function returnFromPicture() {
 function closePicture() {
   const depth = history.state?.depth;
   if (!depth) return go({...here(), picture: ""}, {replace: true});
-  const {outlines} = history.state;
   remember({depth: 0});  // so that a second Escape cannot go back as far again
-  addEventListener("popstate", () => remember({outlines}), {once: true});
   history.go(-depth);
 }
 
@@ -97,17 +114,18 @@ function step(direction) {
 }
 
 function toggleOutlines() {
-  remember({outlines: !history.state?.outlines});
+  outlined = !outlined;
+  history.replaceState(history.state, "", address({...here(), outlines: outlined && "on"}));
   viewer.showOutlines();
 }
 
-let submitted = null, typingPause, scrollPause;
+let typingPause, scrollPause;
 
-// Typing leaves one entry in the history, however many pauses it has.
+// Typing on leaves one entry in the history, however many pauses it has. Results that it does not narrow stay.
 function submit(finished) {
-  clearTimeout(typingPause);
-  submitted = $("#text").value.trim();
-  go({search: submitted}, {replace: Boolean(history.state?.typed), typed: !finished});
+  const search = $("#text").value.trim();
+  const disposable = search.startsWith(here().search) || !view?.pictures.length;
+  go({search}, {replace: draft && disposable, typed: !finished});
 }
 
 async function offerWords() {
@@ -159,10 +177,7 @@ addEventListener("scroll", () => {
   scrollPause = setTimeout(remember, 100);
 });
 addEventListener("beforeunload", () => void remember());
-addEventListener("popstate", () => {
-  clearTimeout(typingPause);
-  render();
-});
+addEventListener("popstate", () => arrive());
 
 $("#stage").addEventListener("touchstart", ({touches}) => touched = touches.length === 1 && touches[0], {passive: true});
 $("#stage").addEventListener("touchend", ({changedTouches: [end]}) => {
@@ -190,5 +205,5 @@ history.scrollRestoration = "manual";
 load("themes").then(themes => {
   numberThemes(Object.assign(site, themes).root);
   $("#home").textContent = site.title;
-  render();
+  arrive();
 }, error => $("main").textContent = error.message);

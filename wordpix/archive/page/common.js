@@ -31,14 +31,16 @@ const sizeOf = picture => site.sizes.slice(2 * picture, 2 * picture + 2);
 const imageOf = (picture, kind = "") => new URL(`${shelfOf(picture)}/${picture}${kind}.jpg`, EDITION).href;
 const picturesOf = theme => site.order.slice(theme.start, theme.start + theme.count);
 
-// An address has `theme` (such as 3.1) or `search`, and `picture` (its name) while one is open.
+// An address has `theme` (such as 3.1) or `search`; while a picture is open, its name and maybe `outlines`.
+const PARTS = ["theme", "search", "picture", "outlines"];
+
 function address(parts) {
-  return "#" + new URLSearchParams(Object.entries(parts).filter(([, value]) => value));
+  return "#" + new URLSearchParams(PARTS.filter(key => parts[key]).map(key => [key, parts[key]]));
 }
 
 function here() {
   const parts = new URLSearchParams(location.hash.slice(1));
-  return Object.fromEntries(["theme", "search", "picture"].map(key => [key, parts.get(key) ?? ""]));
+  return Object.fromEntries(PARTS.map(key => [key, parts.get(key) ?? ""]));
 }
 
 const $ = selector => document.querySelector(selector);

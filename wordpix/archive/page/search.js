@@ -38,27 +38,28 @@ class Search {
   }
 
   nearWords(unknown) {
-    const typed = [...unknown], allowed = (typed.length > 3) + (typed.length > 7), near = [];
-    this.spellings ??= this.lexicon.words.map(word => this.tokens(word).join(" "));
-    this.spellings.forEach((spelling, position) => {
+    const typed = [...unknown], allowed = typed.length > 3 ? Math.min(3, Math.floor(typed.length / 3)) : 0;
+    const slipped = [], started = [];
+    for (const [spelling, word] of this.lexicon.spellings) {
       const meant = [...spelling];
       const distance = Math.abs(meant.length - typed.length) <= allowed ? slips(typed, meant) : Infinity;
-      if (distance <= allowed) near.push([distance, position]);
-      else if (typed.length > 2 && ` ${spelling}`.includes(` ${unknown}`)) near.push([allowed + 1, position]);
-    });
-    near.sort((a, b) => a[0] - b[0]);
-    return near.slice(0, this.lexicon.suggested).map(([, position]) => this.lexicon.words[position]);
+      if (distance <= allowed) slipped.push({distance, word});
+      if (typed.length > 2 && spelling.startsWith(unknown)) started.push(word);
+    }
+    const fewest = Math.min(...slipped.map(({distance}) => distance));
+    const nearest = slipped.filter(({distance}) => distance === fewest).map(({word}) => word);
+    return [...new Set([...nearest, ...started])].slice(0, this.lexicon.suggested);
   }
 
   namedFiles(text, partly) {
-    const wanted = "/" + this.plain(text).trim().replaceAll("\\", "/"), whole = [], parts = [];
+    const wanted = "/" + this.plain(text).trim().replaceAll("\\", "/");
     this.paths ??= site.names.map(name => "/" + this.plain(name));
-    this.paths.forEach((path, picture) => {
-      const stem = path.replace(/\.\w+$/, "");
-      if (wanted.endsWith(path) || path.endsWith(wanted) || stem.endsWith(wanted)) whole.push(picture);
-      else if (partly && path.includes(wanted.slice(1))) parts.push(picture);
-    });
-    return whole.concat(parts);
+    const where = test => [...this.paths.keys()].filter(picture => test(this.paths[picture]));
+    const longest = this.paths.reduce((best, path) => wanted.endsWith(path) && path.length > best.length ? path : best, "");
+    const whole = where(path => path.endsWith(wanted));
+    if (whole.length || longest) return [whole.length ? whole : where(path => path === longest), []];
+    const isNamed = path => path.replace(/\.\w+$/, "").endsWith(wanted);
+    return [where(isNamed), where(path => partly && path.includes(wanted.slice(1)) && !isNamed(path))];
   }
 
   // A term's cost for each picture, which is minus its evidence in steps, and a way to put that in words.
@@ -92,14 +93,15 @@ class Search {
     const totals = new Float64Array(terms.length && site.names.length);
     for (const {costs} of terms) costs.forEach((cost, picture) => totals[picture] += cost);
     const pictures = [...totals.keys()], namesFirst = query.unknown.length > 0;
-    const named = this.namedFiles(text, namesFirst).filter(picture => namesFirst || totals[picture] !== 0);
-    const taken = new Set(named), rest = pictures.filter(picture => totals[picture] && !taken.has(picture));
+    const [files, holding] = this.namedFiles(text, namesFirst);
+    const named = files.filter(picture => namesFirst || totals[picture] !== 0);
+    const taken = new Set([...named, ...holding]), rest = pictures.filter(picture => totals[picture] && !taken.has(picture));
     const score = picture => Math.exp(-totals[picture] / terms.length / this.lexicon.steps);
     const mean = rest.reduce((sum, picture) => sum + score(picture), 0) / rest.length;
     const hopeless = terms.length * this.lexicon.highestCost;
     return {
-      terms, named, namesFirst,
-      unknown: named.length ? [] : query.unknown,
+      terms, named, holding, namesFirst,
+      unknown: taken.size ? [] : query.unknown,
       sure: pictures.filter(picture => !totals[picture]),
       guessed: rest.filter(picture => score(picture) >= 0.999 * mean && totals[picture] < hopeless)
         .sort((a, b) => totals[a] - totals[b]),

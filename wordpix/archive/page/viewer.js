@@ -33,7 +33,7 @@ const viewer = {
   },
 
   async showOutlines() {
-    const shown = $("#outlines").ariaPressed = Boolean(history.state?.outlines), frame = $(".frame");
+    const shown = $("#outlines").ariaPressed = Boolean(here().outlines), frame = $(".frame");
     frame.classList.toggle("outlined", shown);
     if (!shown) return;
     const [map, details] = await Promise.all([loadOf(this.picture, "outlines"), loadOf(this.picture, "details")]);
@@ -52,7 +52,7 @@ function describe(name, {keywords, guesses, regions, similar}, theme) {
     element("h3", {}, title), element("div", {className: items.length ? className : "note"}, items.length ? items : none));
   const guessLink = ([word, chance]) => element("a", {className: "guess", href: address({search: word})}, guessText(word, chance));
   const surest = [...regions].sort((a, b) => b[1] - a[1]).filter(([word], i, all) => all.findIndex(([w]) => w === word) === i);
-  const trail = theme.trail.slice(theme === site.root ? 0 : 1).map(step => link({theme: step.path}, nameOf(step)));
+  const trail = theme.trail.slice(theme === site.root ? 0 : 1).map(step => link({theme: step.path}, shownName(step)));
   return [
     part("Keywords", "chips", keywords.map(word => link({search: word}, word)), "None"),
     part("Guessed words", "chips", guesses.map(guessLink), "No others"),

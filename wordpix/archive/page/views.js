@@ -5,7 +5,13 @@
 const SCREENFUL = 60;  // pictures that a grid grows by
 const PARAGRAPH = 4;  // known words, from which a text is one to illustrate
 
-const nameOf = theme => theme.words.join(", ") || "All pictures";
+// A theme's word is marked where it comes from guesses more than from keywords.
+function shownName({words, guessed}) {
+  const marked = words.map(word => guessed.includes(word) ? element("span", {className: "guess"}, `${word}?`) : word);
+  return words.length ? joined(marked, ", ") : ["All pictures"];
+}
+
+const nameOf = theme => element("span", {}, shownName(theme)).textContent;
 
 // Gives each theme its `path`, as in an address, and its `trail` of themes from the root.
 function numberThemes(theme, path = [], above = []) {
@@ -25,8 +31,8 @@ async function themeView(path) {
   if (!theme) return messageView("No such theme", "The page may have been written again since this link was made.");
   const top = theme === site.root && theme.themes.length > 0;
   const summary = counted(theme.count, "picture") + (theme.themes.length ? ` in ${counted(theme.themes.length, "theme")}` : "");
-  const cards = element("div", {className: top ? "themes top" : "themes"}, theme.themes.map(themeCard));
-  const nodes = [heading(theme.trail.slice(0, -1), nameOf(theme), summary), theme.themes.length && cards];
+  const cards = element("div", {className: "themes"}, theme.themes.map(themeCard));
+  const nodes = [heading(theme.trail.slice(0, -1), shownName(theme), summary), theme.themes.length && cards];
   if (top) return {title: "", nodes, pictures: []};
   await loadCatalogue();
   const pictures = picturesOf(theme);
@@ -35,7 +41,7 @@ async function themeView(path) {
 }
 
 async function searchView(text) {
-  const search = await Search.ready(), {terms, named, namesFirst, unknown, sure, guessed} = await search.find(text);
+  const search = await Search.ready(), {terms, named, holding, namesFirst, unknown, sure, guessed} = await search.find(text);
   const paragraph = terms.length >= PARAGRAPH, either = words => words.join(" or ");
   const keywords = terms.map(({keywords}) => keywords.length > 1 && terms.length > 1 ? `(${either(keywords)})` : either(keywords))
     .join(terms.length > 2 ? ", " : " and ");
@@ -44,19 +50,20 @@ async function searchView(text) {
     const parts = terms.map(term => term.explain(picture));
     return paragraph ? parts.sort((a, b) => b.chance - a.chance).slice(0, 3) : parts;
   };
-  const files = named.length && gallery(`${counted(named.length, "file")} with that name`, named, {
+  const fileGallery = (pictures, how) => pictures.length && gallery(`${counted(pictures.length, "file")} ${how}`, pictures, {
     caption: picture => [{text: site.names[picture], chance: 1}],
   });
+  const files = [fileGallery(named, "with that name"), fileGallery(holding, "with that in the path")];
   const exact = terms.length && (sure.length || !paragraph)
     && gallery(`${have} the keyword${terms.length > 1 ? "s" : ""} ${keywords}`, sure);
   const guesses = guessed.length && gallery(paragraph ? "Pictures to illustrate this text" : "Guesses", guessed, {
     caption, className: "guesses",
     note: (paragraph ? `For ${keywords}. ` : "") + "Best first. A question mark shows a guess, with the model’s probability or a related keyword.",
   });
-  const pictures = [...new Set([namesFirst ? named : [], sure, named, guessed].flat())];
+  const pictures = [...new Set([namesFirst ? named : [], holding, sure, named, guessed].flat())];
   const title = !pictures.length ? `Nothing found for “${text}”` : paragraph ? "Your text" : `“${text}”`;
   const nodes = [heading([site.root], title), unknownNote(search, text, unknown)];
-  nodes.push(...(namesFirst ? [files, exact] : [exact, files]), guesses, !pictures.length && commonWords(search.lexicon));
+  nodes.push(...(namesFirst ? [...files, exact] : [exact, ...files]), guesses, !pictures.length && commonWords(search.lexicon));
   return {title, nodes, pictures, guesses: guessed.length};
 }
 
@@ -84,17 +91,17 @@ function commonWords(lexicon) {
 }
 
 function heading(trail, title, summary) {
-  const steps = trail.map(theme => element("li", {}, link({theme: theme.path}, nameOf(theme))));
+  const steps = trail.map(theme => element("li", {}, link({theme: theme.path}, shownName(theme))));
   return element("div", {className: "heading"},
     steps.length && element("nav", {ariaLabel: "Breadcrumb"}, element("ol", {}, steps)),
     element("h1", {tabIndex: -1}, title), summary && element("span", {className: "note"}, summary));
 }
 
 function themeCard(theme) {
-  const covers = theme.covers.map(picture => element("img", {src: imageOf(picture), alt: ""}));
-  return element("a", {className: "card", href: address({theme: theme.path}), title: nameOf(theme)},
+  const covers = theme.covers.map(picture => element("img", {loading: "lazy", src: imageOf(picture), alt: ""}));
+  return element("a", {className: "card", href: address({theme: theme.path})},
     element("span", {className: theme.upright ? "covers upright" : "covers"}, covers),
-    element("span", {className: "words"}, nameOf(theme)),
+    element("span", {className: "words"}, shownName(theme)),
     element("span", {className: "count"}, theme.count.toLocaleString("en")));
 }
 
@@ -118,7 +125,7 @@ function gallery(title, pictures, {caption, note, className = ""} = {}) {
 function tile(picture, caption) {
   const [width, height] = sizeOf(picture), name = site.names[picture];
   const parts = caption?.map(({text, chance}) => element("span", {className: chance < 1 ? "guess" : ""}, text));
-  const node = element("a", {className: "tile", href: address({...here(), picture: name}), title: name, picture},
+  const node = element("a", {className: "tile", href: address({...here(), picture: name, outlines: ""}), title: name, picture},
     element("img", {loading: "lazy", src: imageOf(picture), alt: name}),
     parts && element("span", {className: "caption"}, joined(parts, " · ")));
   node.style.setProperty("--shape", Math.max(0.4, Math.min(3, width / height)));
