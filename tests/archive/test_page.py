@@ -82,6 +82,17 @@ def ask(page, text):
     page.wait_for_function("text => view.key === address({search: text})", arg=text)
 
 
+def back(page):
+    """In Firefox, `go_back` may wait for a load that never comes."""
+    page.evaluate("new Promise(done => { addEventListener('popstate', () => done()); history.back(); })")
+
+
+def double_click(target):
+    """Firefox's driver makes two unrelated clicks of it, as no mouse does."""
+    in_chromium = target.page.context.browser.browser_type.name == "chromium"
+    target.click(click_count=2 if in_chromium else 1)
+
+
 def names(page, within="main"):
     return page.eval_on_selector_all(f"{within} .tile img", "images => images.map(image => image.alt)")
 
@@ -103,14 +114,14 @@ def test_themes_show_their_names_and_lead_down_and_back(page, home):
     assert page.eval_on_selector_all(".words", "all => all.every(n => n.scrollWidth <= n.clientWidth)")
     assert page.evaluate("[...requested.keys()]") == ["themes"]
     words = page.locator(".card .words").first.text_content()
-    page.locator(".card").first.dblclick()
+    double_click(page.locator(".card").first)
     expect(page.locator("h1")).to_have_text(words)
     assert len(names(page)) == counts[0] and "picture" not in urlsplit(page.url).fragment
     page.reload()
     expect(page.locator("h1")).to_have_text(words)
     page.click("nav a")
     expect(page.locator("h1")).to_have_text("All pictures")
-    page.go_back()
+    back(page)
     expect(page.locator("h1")).to_have_text(words)
     for fragment, heading in {"theme=99": "No such theme", "picture=gone.jpg": "No such picture"}.items():
         page.evaluate("hash => location.hash = hash", fragment)
@@ -125,12 +136,12 @@ def test_the_scroll_position_outlives_a_picture_a_reload_and_back(page):
     (tile := page.locator("main .tile").nth(85)).scroll_into_view_if_needed()
     scroll = page.evaluate("scrollY")
     assert scroll > 600 and overflow(page)[0] <= 0
-    tile.dblclick()
+    double_click(tile)
     expect(page.locator("#place")).to_have_text("86 / 105")
     page.mouse.move(100, 200)
     page.mouse.wheel(0, 3000)
     page.locator("dialog .tile").first.click()
-    page.go_back()
+    back(page)
     expect(page.locator("#place")).to_have_text("86 / 105")
     assert page.evaluate("scrollY") == scroll
     page.click("#close")
@@ -140,7 +151,7 @@ def test_the_scroll_position_outlives_a_picture_a_reload_and_back(page):
     page.wait_for_function("scroll => scrollY === scroll", arg=scroll)
     page.evaluate("$('#home').click()")
     page.wait_for_selector(".card")
-    page.go_back()
+    back(page)
     page.wait_for_function("scroll => scrollY === scroll", arg=scroll)
 
 
@@ -180,7 +191,7 @@ def test_an_open_picture_leads_on(page, home):
     assert len(set(names(page, "dialog")) - {PORTRAIT}) == 8
     page.locator(".trail a").last.click()
     expect(page.locator("main").get_by_alt_text(PORTRAIT)).to_be_attached()
-    page.go_back()
+    back(page)
     page.get_by_role("link", name="goose", exact=True).click()
     expect(page.locator("main h2").first).to_have_text("1 picture has the keyword goose")
 
@@ -204,7 +215,7 @@ def test_the_history_keeps_each_search_and_the_box_follows_it(page):
     for text in ("forest sea", "boat", "xyzzy", "clouds"):
         type_and_pause(page, text)
     for text in ("boat", "forest sea", "forest", ""):
-        page.evaluate("history.back()")
+        back(page)
         expect_search(page, text)
     for text in ("forest", "forest sea", "boat", "clouds"):
         page.evaluate("history.forward()")
@@ -261,7 +272,7 @@ def test_the_keyboard_is_enough(page):
     expect(page.locator(".regions")).to_be_visible()
     page.keyboard.press("Escape")
     expect(page.locator("main .tile").nth(2)).to_be_focused()
-    page.go_back()
+    back(page)
     expect(page.locator("h1")).to_have_text("All pictures")
 
 

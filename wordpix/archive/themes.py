@@ -15,7 +15,7 @@ from scipy.sparse import csr_array, diags_array, vstack
 from scipy.spatial.distance import pdist
 from scipy.special import rel_entr
 
-from wordpix.archive.search import keyword_matrix
+from wordpix.archive.search import LEFT_OUT, keyword_matrix
 from wordpix.corpus import Corpus
 from wordpix.models.base import Model
 from wordpix.models.hierarchical import Hierarchical
@@ -23,10 +23,10 @@ from wordpix.ties import largest, rounded
 
 BRANCHES = 12  # the most themes under one, unless that would join unlike parts
 MOST_BRANCHES = 60  # even then
-APART = 0.8  # the cosine distance between two parts' words, beyond which they are unlike
+APART = 0.85  # the cosine distance between two parts' words, beyond which they are unlike
 LEAF = 96  # pictures, up to which a theme is not divided
 SIMILAR = 8
-_FEW = 8  # pictures, up to which not even the top levels are divided
+_FEW, _LEAST_PARTS = 8, 20  # a small collection is cut into so many parts, or into parts of so few pictures
 _GUESSES = 6  # words a picture
 _LENT = 3  # of those, which stand for the keywords of a picture that has none
 _TOP_SAMPLE, _SAMPLE = 5000, 800  # pictures that a fit sees
@@ -66,7 +66,8 @@ class Arrangement:
             word_offsets=self._words.indptr.astype(np.int64),
         )
         rarity = np.log((len(corpus) + 1) / (self._words.sum(axis=0) + 1)) + 1
-        meanings = own.maximum(guesses.sqrt()) @ diags_array(rarity)
+        worth = diags_array(np.where(corpus.word_counts > 0, LEFT_OUT, 1.0))
+        meanings = own.maximum(worth @ guesses.sqrt()) @ diags_array(rarity)
         self._meanings = csr_array(diags_array(meanings.power(2).sum(axis=1) ** -0.5) @ meanings)
         self._looks = _looks(corpus)
         self.root = self._theme(self._parts(np.arange(len(corpus))))
@@ -84,16 +85,16 @@ class Arrangement:
             found[rows] = near[largest(likeness, count)]
         return found
 
-    def _parts(self, pictures: np.ndarray, depth: int = 0) -> list[np.ndarray]:
-        """The leaves of the paper's tree. Even a small one has two levels, as the first mixes subjects."""
-        if len(pictures) <= (_FEW if depth < 2 else LEAF):
+    def _parts(self, pictures: np.ndarray) -> list[np.ndarray]:
+        """The leaves of the paper's tree. A small collection has few pictures a subject, and small leaves."""
+        if len(pictures) <= np.clip(len(self._corpus) / _LEAST_PARTS, _FEW, LEAF):
             return [pictures]
         branches = min(BRANCHES, round((len(pictures) / 2) ** 0.5))
-        chosen = _divide(self._corpus.take(pictures), branches, top=depth == 0)
+        chosen = _divide(self._corpus.take(pictures), branches, top=len(pictures) == len(self._corpus))
         parts = [pictures[chosen == branch] for branch in dict.fromkeys(chosen.tolist())]
         if len(parts) == 1:
             return parts
-        return [leaf for part in parts for leaf in self._parts(part, depth + 1)]
+        return [leaf for part in parts for leaf in self._parts(part)]
 
     def _theme(self, parts: list[np.ndarray], above: np.ndarray | None = None) -> Theme:
         """`above` is the share of pictures with each word in the theme above."""
