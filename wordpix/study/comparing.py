@@ -103,7 +103,7 @@ def compare_runs(a: Run, b: Run, collection: str, table: str, split: str) -> Com
     ]
     samples = scores["sample"].nunique()
     stale = dict.fromkeys(a.notes + b.notes)
-    idle = _without_effect(a, b, changed, collection, all_same=_alike(scores).all())
+    idle = _without_effect(a, b, changed, collection, all_same=bool(_alike(scores).all()))
     synthetic = " (synthetic)" if record_of(a.settings["collection.reader"]).synthetic else ""
     counted = "1 sample" if samples == 1 else f"{samples} samples"
     values = [(a.settings.get(key), b.settings.get(key)) for key in changed]

@@ -72,7 +72,7 @@ def score_correspondence(
 def region_metrics(table: pd.DataFrame) -> dict[str, float]:
     """For DVC: the held-out means of the paper's best method, and of the best here."""
     heldout = table[(table.split == "heldout") & (table.method != "prior")]
-    metrics = {}
+    metrics: dict[str, float] = {}
     for name, measure in ("region", "PR"), ("iou", "mean_iou"):
         means = heldout[heldout.measure == measure].groupby("method").value.mean()
         metrics |= {f"{name}_D0": means.get("linear-D-0-region-only"), f"{name}_best": means.max()}

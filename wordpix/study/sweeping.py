@@ -98,19 +98,20 @@ def _other_values(base: Study, setting: str, values: list[Any]) -> tuple[str, li
     collection = base.collection
     if ignored := ignored_settings(base.params, collection).get(setting):
         raise InputError(f"{setting} has no effect on {collection}: {ignored[1]}")
-    present, others, changed = bearing(base.params.settings_of(collection)), [], []
+    present = bearing(base.params.settings_of(collection))
+    others: list[tuple[Any, Study]] = []
     for value in values:
         study = with_all_samples(collection, {setting: value})
         keys = differing(present, bearing(study.params.settings_of(collection)))
         if keys and all(value != other for other, _ in others):
             others.append((value, study))
-            changed = keys
+            key = keys[0]
     if not others:
         raise InputError(
             f"nothing to sweep: {setting} has no other value here than its present one, or does not bear on"
             f" the scores of {collection}. Try a key under models, fit, regions or variants"
         )
-    return changed[0], others
+    return key, others
 
 
 def _changed_model(base: Study, others: list[Study], key: str, table: str, model: str | None) -> str:
