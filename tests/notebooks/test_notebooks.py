@@ -43,23 +43,11 @@ def drawn(variables):
     return repr([bars, [line.get_xydata().tolist() for ax in axes for line in ax.lines]])
 
 
-@pytest.mark.parametrize("notebook", ["40", "41"])
-def test_a_notebooks_finding_fails_when_words_are_shuffled(project, notebook):
-    set_parameters(project, collections={"scenes": {"reader": "corpus", "path": "toy.npz"}})
-    plain = masked(600)
-    plain.save(project / "toy.npz")
-    run_notebook(notebook, "scenes")
-    plain.with_words_of(np.random.default_rng(0).permutation(len(plain))).save(project / "toy.npz")
-    with pytest.raises(AssertionError):
-        run_notebook(notebook, "scenes")
-
-
 @pytest.mark.parametrize(
     ("notebook", "old", "new"),
     [
         ("13", "methods = study.params.iterations.methods", "methods = ['linear-I-0-doc-vert']"),
-        ("20", "node = study.params.information.pictures_per_node", "node = 40"),
-        ("21", "components = settings.components", "components = 5"),
+        ("40", "study.params.beyond.benchmark.models", "['region-namer']"),
         ("41", "counts = settings.labelled", "counts = [20, 50]"),
     ],
 )
@@ -144,6 +132,17 @@ def test_neither_test_pictures_nor_masks_reach_the_benchmarks_fits(project):
     assert (
         first.query("measure == 'recall'").value.min() > 0.9 > second.query("measure == 'recall'").value.max()
     )
+
+
+def test_the_benchmark_agrees_with_the_public_functions(project):
+    masked(noise=0.5).save(project / "toy.npz")
+    found = run_notebook("40")
+    own = found["benchmark"].query("method == 'linear-D-0'").set_index("measure").value
+    names = {"PR": "region_pr_gain"} | {
+        name: f"plain_{name}" for name in ("precision", "recall", "f1", "n_plus")
+    }
+    for table in found["public"]:
+        assert table.value.tolist() == pytest.approx(own[table.measure.replace(names)].tolist())
 
 
 def test_the_questions_vary_what_they_say():

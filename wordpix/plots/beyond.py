@@ -1,9 +1,11 @@
-"""The figures of notebook 40."""
+"""The figures of notebooks 40 and 41."""
+
+from itertools import cycle
 
 import matplotlib.pyplot as plt
 import pandas as pd
 
-from wordpix.plots.style import OTHER, colour
+from wordpix.plots.style import DASHES, OTHER, colour
 
 
 def draw_supervision(questions: pd.DataFrame, title: str) -> None:
@@ -16,7 +18,7 @@ def draw_supervision(questions: pd.DataFrame, title: str) -> None:
             curve.index, curve["mean"], curve["sem"].fillna(0), label=measure.replace("_", " "), **style
         )
     ax.set(xlabel="training pictures with labelled regions", ylabel="held-out accuracy", ylim=(0, None))
-    ax.set_title(f"{title}: {rows.method.iloc[0]}, with one standard error")
+    ax.set_title(f"{title}: {rows.method.iloc[0]}, ± one standard error over samples")
     ax.legend()
 
 
@@ -43,12 +45,15 @@ def draw_f1(benchmark: pd.DataFrame, published: pd.DataFrame, title: str) -> Non
 
 def draw_reliability(reliability: pd.DataFrame, title: str) -> None:
     """Bins that hold under one guess in 200 are left out."""
+    looks = dict(zip(reliability.method.unique(), zip(cycle("osv^DPX*<>p"), cycle(DASHES)), strict=False))
     kinds = reliability[reliability.weight > 0.005].groupby("kind")
     figure, axes = plt.subplots(1, len(kinds), figsize=(2.4 + 3.6 * len(kinds), 3.6), squeeze=False)
     for ax, (kind, curves) in zip(axes[0], kinds, strict=True):
-        ax.axline((0, 0), slope=1, color=OTHER, linestyle=":")
+        ax.axline((0, 0), slope=1, color="black", linewidth=0.6, label="calibrated")
         for method, curve in curves.groupby("method", sort=False):
-            ax.plot(curve.probability, curve.outcome, ".-", color=colour(method), label=method)
+            marker, dashes = looks[method]
+            look: dict = {"marker": marker, "markersize": 3.5, "linestyle": dashes, "color": colour(method)}
+            ax.plot(curve.probability, curve.outcome, label=method, **look)
         outcome = "its share of the keywords" if kind == "keyword" else "its share of the region"
         ax.set(xlabel="a word's predicted probability", ylabel=outcome, title=f"{title}: {kind}s")
-    figure.legend(*ax.get_legend_handles_labels(), loc="outside right center")
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside right center", handlelength=3)

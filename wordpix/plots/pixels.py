@@ -11,7 +11,7 @@ def draw_mean_iou(scores: pd.DataFrame, title: str) -> None:
     rows = scores[scores.measure == "mean_iou"][::-1]
     _, ax = plt.subplots(figsize=(7.5, 1 + 0.32 * len(rows)))
     shades = [colour(method) if method == "pixel-namer" else "#bbbbbb" for method in rows.method]
-    hatches = ["///" * supervised for supervised in rows.supervised]
+    hatches = ["///" if supervised else "" for supervised in rows.supervised]
     ax.barh(rows.method, rows.value, color=shades, hatch=hatches, edgecolor="white")
     ax.hlines(rows.method, rows.low, rows.high, color="black")
     for row in rows.itertuples():
@@ -22,11 +22,11 @@ def draw_mean_iou(scores: pd.DataFrame, title: str) -> None:
 def draw_word_iou(scores: pd.DataFrame, method: str, ceiling: str, title: str) -> None:
     rows = scores[scores.measure.str.startswith("iou_")]
     rows = rows.assign(word=rows.measure.str.removeprefix("iou_").map(as_text))
-    own = rows[rows.method == method].sort_values("value", ascending=False).head(40)
+    own = rows[rows.method == method].round(9).sort_values("value", ascending=False, kind="stable").head(40)
     above = rows[rows.method == ceiling].set_index("word").value[own.word]
     figure, ax = plt.subplots(figsize=(8, 3.6))
     ax.vlines(own.word, own.low, own.high, color=ACCENT, linewidth=1)
-    ax.plot(own.word, own.value, "o", color=ACCENT, label=method)
+    ax.plot(own.word, own.value, "o", color=ACCENT, label=f"{method}, with its 95% interval")
     ax.plot(own.word, above, "_", color=OTHER, markersize=11, markeredgewidth=2, label=ceiling)
     ax.tick_params("x", rotation=90)
     ax.set(ylim=(-0.03, 1.03), ylabel="IoU", title=title)

@@ -1,10 +1,13 @@
 """The figures of notebook 32."""
 
+from itertools import cycle
+from typing import Any
+
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
 
-from wordpix.plots.style import ACCENT, OTHER, as_text, colour
+from wordpix.plots.style import ACCENT, DASHES, OTHER, as_text, colour
 
 
 def plot_agreement(curve: pd.DataFrame, title: str) -> None:
@@ -26,16 +29,18 @@ def plot_separation(right: pd.DataFrame, title: str) -> None:
     """`right` has the mean, min and max share of regions named right, by model and labelled regions."""
     _, ax = plt.subplots(figsize=(6.5, 3.4))
     shares = right.rename(columns={"min": "low", "max": "high"}).reset_index()
-    counts = sorted(shares.labelled.unique())
+    counts, dashes = sorted(shares.labelled.unique()), cycle(DASHES)
     ax.axhline(0.5, color=OTHER, linestyle=":", label="guessing")
     for place, (model, rows) in enumerate(shares.groupby("model", sort=False)):
         at = rows.labelled.map(counts.index) + 0.08 * (place - (shares.model.nunique() - 1) / 2)
-        _with_intervals(ax, rows.assign(at=at), "at", "mean", colour(str(model)), str(model))
+        _with_intervals(ax, rows.assign(at=at), "at", "mean", colour(str(model)), str(model), next(dashes))
     ax.set(title=title, xticks=range(len(counts)), xticklabels=counts, ylim=(-0.03, 1.03))
     ax.set(xlabel="labelled regions", ylabel="share of new regions named right")
     ax.legend(loc="lower right")
 
 
-def _with_intervals(ax: Axes, rows: pd.DataFrame, x: str, y: str, shade: str, label: str = "") -> None:
-    ax.plot(rows[x], rows[y], "o-", color=shade, label=label)
+def _with_intervals(
+    ax: Axes, rows: pd.DataFrame, x: str, y: str, shade: str, label: str = "", dashes: Any = "-"
+) -> None:
+    ax.plot(rows[x], rows[y], marker="o", linestyle=dashes, color=shade, label=label)
     ax.vlines(rows[x], rows.low, rows.high, color=shade)

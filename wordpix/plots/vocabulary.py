@@ -17,7 +17,7 @@ def plot_merging(merging: pd.DataFrame, title: str) -> None:
     for (option, sample), curve in curves.groupby(["option", "sample"]):
         change = curve.set_index("merges").value - curve.value.iloc[0]
         label, shade = ("nearest words", ACCENT) if option == "chosen" else ("random words", OTHER)
-        ax.plot(change, color=shade, linewidth=1, label=label)
+        ax.plot(change, color=shade, linewidth=1, linestyle="-" if option == "chosen" else "--", label=label)
         if option == "chosen":
             ax.plot(stops[sample], change[stops[sample]], "o", color="black", zorder=3, label="the choice")
     lines = dict(zip(*ax.get_legend_handles_labels()[::-1], strict=True))
@@ -31,7 +31,7 @@ def plot_words(auc: pd.DataFrame, title: str, count: int = 15) -> None:
     """The best and worst words by their `validation` AUC, with the `heldout` one beside it."""
     figure, axes = plt.subplots(1, 2, figsize=(9, 4.2), sharex=True)
     figure.suptitle(f"{title}: words in the order of their validation AUC, as means over samples")
-    auc = auc.sort_values("validation", ascending=False)
+    auc = auc.round(9).sort_values("validation", ascending=False, kind="stable")
     for ax, words, kind in zip(axes, (auc.head(count), auc.tail(count)), ("best", "worst"), strict=True):
         at = np.arange(len(words))
         ax.axvline(0.5, color="black", linewidth=0.8)

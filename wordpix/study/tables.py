@@ -4,7 +4,7 @@ import pandas as pd
 
 from wordpix.study.digits import stable
 from wordpix.study.papers import paper_table
-from wordpix.study.wording import number
+from wordpix.study.wording import number, with_ends
 
 TABLE_OF = {"PR": 1, "NS": 2, "KL": 3}
 
@@ -18,10 +18,7 @@ def with_error(table: pd.DataFrame, by: list[str], value: str = "value") -> pd.S
 
 def with_intervals(benchmark: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
     rows = benchmark[benchmark.measure.isin(measures)].set_index(["method", "measure"])
-    cells = [
-        f"{row.value:.3g}" if pd.isna(row.low) else f"{row.value:.3f} ({row.low:.3f} to {row.high:.3f})"
-        for row in rows.itertuples()
-    ]
+    cells = [f"{stable(row.value):g}" if pd.isna(row.low) else with_ends(row) for _, row in rows.iterrows()]
     return pd.Series(cells, rows.index).unstack(sort=False)
 
 
@@ -69,20 +66,3 @@ def headline_metrics(scores: pd.DataFrame) -> dict[str, float]:
         "best": means.max(),
     }
     return {name: stable(value) for name, value in named.items() if pd.notna(value)}
-
-
-def answers(questions: pd.DataFrame, question: str) -> pd.DataFrame:
-    """One question's rows of questions.csv, as means and standard errors over the samples."""
-    rows = questions[(questions.question == question) & (questions.measure != "NS")]
-    rows = rows.assign(method=(rows.method + ": " + rows.variant).str.removesuffix(": "))
-    cells = with_error(rows, ["method", "split", "measure"])
-    return cells.unstack(["split", "measure"], sort=False).fillna("")
-
-
-def verdict(questions: pd.DataFrame, question: str, variant: str, against: str) -> str:
-    """How `variant` differs from the variant `against` on held-out pictures."""
-    rows = questions[(questions.question == question) & (questions.split == "heldout")]
-    table = rows.pivot(index=["measure", "sample"], columns="variant", values="value")
-    changes = (table[variant] - table[against]).groupby("measure", sort=False)
-    parts = [f"{name} {by.mean():+.3f} (better in {(by > 0).sum()} of {len(by)})" for name, by in changes]
-    return f"'{variant}' against '{against}', held out:\n  " + "\n  ".join(parts)

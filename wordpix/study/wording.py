@@ -6,7 +6,7 @@ from textwrap import fill
 from typing import NamedTuple
 
 from numpy.typing import ArrayLike
-from pandas import DataFrame
+from pandas import DataFrame, Series
 
 from wordpix.measures.intervals import paired_interval
 
@@ -47,6 +47,17 @@ def tally(gains: DataFrame, test_ratio: float) -> str:
     verdicts = Counter(difference(gains[method], test_ratio).verdict("above", "below") for method in gains)
     others = gains.shape[1] - verdicts["above"] - verdicts["below"]
     return f"{verdicts['above']} above the prior, {verdicts['below']} below and {others} undecided"
+
+
+def with_ends(score: Series) -> str:
+    """A score's `value`, with the `low` and `high` end of its interval."""
+    return f"{number(score.value)} ({number(score.low)} to {number(score.high)})"
+
+
+def beats(one: Series, other: Series) -> str:
+    """For two such scores, which are not paired: undecided if their intervals overlap."""
+    lead = Difference(one.value - other.value, one.low - other.high, one.high - other.low)
+    return f"{lead.verdict()}, {with_ends(one)} against {with_ends(other)}"
 
 
 def number(value: float, sign: str = "") -> str:
