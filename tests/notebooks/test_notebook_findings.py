@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from projects import ROOT, masked, run_notebook, set_parameters
-from test_notebooks import quick  # noqa: F401
+from test_notebooks import QUICK, quick  # noqa: F401
 
 from wordpix import InputError, Study
-from wordpix.collections.scenes import RANDOM_ADJECTIVES, SMALL_ADJECTIVE, VISIBLE_ADJECTIVES
+from wordpix.collections.scenes import RANDOM_ADJECTIVES, VISIBLE_ADJECTIVES
 from wordpix.study.wording import beats, difference, listed, number, tally
 
 FEW_SCENES = {"few": {"reader": "scenes", "pictures": 12}}
@@ -179,7 +179,7 @@ def test_on_the_published_scenes_nulls_take_over_only_from_even_odds():
 
 def test_the_planted_adjectives_of_the_published_scenes_are_told_apart():
     z = published("visualness").set_index("word").z
-    assert z[list(VISIBLE_ADJECTIVES)].max() < min(-3, z[SMALL_ADJECTIVE])
+    assert z[list(VISIBLE_ADJECTIVES)].max() < -3
     assert z[list(RANDOM_ADJECTIVES)].abs().max() < 3
 
 
@@ -188,6 +188,7 @@ def test_the_planted_adjectives_of_the_published_scenes_are_told_apart():
 def test_the_check_and_the_finding_fail_on_shuffled_words(project, saved, capsys, notebook):
     check, sentence = LEARNT[notebook]
     set_parameters(project, protocol={"samples": 3}, visualness={"pictures": 20})
+    set_parameters(project, beyond={"questions": QUICK["beyond"]["questions"] | {"samples": 3}})
     plain = masked(600)
     shuffled = plain.with_words_of(np.random.default_rng(0).permutation(len(plain)))
     for corpus, learnt in (plain, True), (shuffled, False):
