@@ -3,7 +3,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import models, regions
 
 with threadpool_limits(1):
-    print("One thread each. The ratio is the peer's time over ours.")
+    print("Processor time, on one thread each. The ratio is the peer's time over ours.")
     for benchmark in regions, models:
         for row in benchmark.measure():
             ratio = row["peer_s"] / row["ours_s"]

@@ -1,4 +1,4 @@
-"""One EM iteration of each kind of model, beside a peer and beside its floor."""
+"""One EM iteration of each kind of model, beside a peer in the same precision."""
 
 import time
 import warnings
@@ -13,7 +13,7 @@ from wordpix.collections.definition import Definition
 from wordpix.collections.reading import open_collection
 from wordpix.collections.sources import find
 
-REPEATS = 5
+REPEATS, TURNS = 5, 3
 
 
 def drawn_corpus(pictures: int, blobs: int = 8, words: int = 155) -> Corpus:
@@ -27,12 +27,12 @@ def drawn_corpus(pictures: int, blobs: int = 8, words: int = 155) -> Corpus:
 
 
 def seconds(job: Callable[[], object], repeats: int = REPEATS) -> float:
-    """The median of `repeats`, after one run to warm up."""
+    """The median processor time of `repeats`, after one run to warm up."""
     times = []
     for _ in range(repeats + 1):
-        start = time.perf_counter()
+        start = time.process_time()
         job()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return float(np.median(times[1:]))
 
 
@@ -43,35 +43,29 @@ def iteration(name: str, corpus: Corpus) -> float:
 
 def peer_iteration(blobs: np.ndarray, nodes: int) -> float:
     """The difference of two fits, which leaves out scikit-learn's start and its last E step."""
+    blobs = blobs.astype(np.float64)
 
     def fit(iterations: int) -> float:
         peer = GaussianMixture(nodes, covariance_type="diag", tol=0, init_params="random_from_data")
         peer.set_params(
-            max_iter=iterations, reg_covar=1e-3, random_state=0, precisions_init=np.ones((nodes, 40), "f")
+            max_iter=iterations, reg_covar=1e-3, random_state=0, precisions_init=np.ones((nodes, 40))
         )
         with warnings.catch_warnings(action="ignore"):
-            return seconds(lambda: peer.fit(blobs), repeats=1)
+            start = time.process_time()
+            peer.fit(blobs)
+        return time.process_time() - start
 
+    fit(1)  # to warm up
     return (fit(1 + REPEATS) - fit(1)) / REPEATS
-
-
-def floor(blobs: np.ndarray, nodes: int) -> float:
-    """Two float32 matrix products and one exponential, on blocks that stay in cache."""
-    blocks = np.array_split(np.hstack([blobs, blobs**2]), len(blobs) // 512)
-    coefficients = np.full((80, nodes), 0.01, np.float32)
-    return seconds(lambda: [(block.T @ np.exp(block @ coefficients)).shape for block in blocks])
 
 
 def measure() -> list[dict]:
     corpus, rows = drawn_corpus(5000), []
-    for name, nodes, target in ("linear-D-0", 500, 2.5), ("binary-I-2", 511, 1.5):
-        # In turns, so that a busy spell of the machine slows all three alike.
-        turns = [
-            (iteration(name, corpus), peer_iteration(corpus.blobs, nodes), floor(corpus.blobs, nodes))
-            for _ in range(REPEATS)
-        ]
-        ours, peer, least = np.median(turns, axis=0)
-        note = f"{ours / least:.1f} times its floor"
+    for name, nodes, target in ("linear-D-0", 500, 3.5), ("binary-I-2", 511, 2.5):
+        # In turns, so that a busy spell of the machine slows both alike.
+        turns = [(iteration(name, corpus), peer_iteration(corpus.blobs, nodes)) for _ in range(TURNS)]
+        ours, peer = np.median(turns, axis=0)
+        note = f"{nodes} nodes, both in float64"
         job = f"one iteration of {name}"
         rows.append(dict(job=job, ours_s=ours, peer="scikit-learn", peer_s=peer, target=target, note=note))
     return [*rows, translation()]

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import scipy
 
+from wordpix.models.emissions import exponentiate
+
 _BLOCK = 2048
 _JITTER = 1e-3  # keeps the landmarks' kernel positive definite
 
@@ -19,18 +21,13 @@ def draw_rows(rows: np.ndarray, count: int, random: np.random.Generator) -> np.n
     return random.permutation(order)[:count]
 
 
-def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    squares = rows @ others.T
-    squares *= -2
-    squares += np.einsum("ij,ij->i", rows, rows)[:, None]
-    squares += np.einsum("ij,ij->i", others, others)
-    return np.maximum(squares, 0, out=squares)
-
-
 def kernel(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """(rows, others) exp(-distance²): scale the rows to set the width."""
-    squares = squared_distances(rows, others)
-    return np.exp(np.negative(np.minimum(squares, 30, out=squares), out=squares), out=squares)
+    logs = rows @ others.T
+    logs *= 2
+    logs -= np.einsum("ij,ij->i", others, others)
+    exponentiate(logs, np.einsum("ij,ij->i", rows, rows), -30.0)
+    return logs
 
 
 def inverse_root(matrix: np.ndarray, ridge: float) -> np.ndarray:

@@ -14,14 +14,17 @@ import numpy as np
 import scipy
 from pydantic import Field
 
-from wordpix.beyond.kernels import draw_rows, squared_distances
+from wordpix.beyond.kernels import draw_rows
 from wordpix.beyond.points import PointModel
+from wordpix.compiled import compiled
 from wordpix.corpus import Corpus
 from wordpix.measures.annotation import prediction_score
 from wordpix.models.base import ModelSettings
+from wordpix.models.emissions import exponentiate
 from wordpix.ties import largest, rounded
 
-_VARIANCES = 2.0 ** np.arange(-3, 4)
+_VARIANCES = 2.0 ** np.arange(-3, 4)  # each kernel is the square of the next
+_LEAST_LOG = -75.0  # of a kernel, so that one odd blob cannot rule a picture out
 _TRIAL_BLOBS = 2400
 _CELLS = 2**22
 _LEAST_BLOBS = 64  # compared at once; with fewer, the time goes in reading the training blobs
@@ -65,7 +68,8 @@ class RelevanceModel(PointModel):
         predicted, stop = np.empty((len(_VARIANCES), len(trial), len(self.prior_))), 0
         for part, places, known in self._comparisons(trial):
             rows = slice(stop, stop := stop + len(part))
-            for table, logs in zip(predicted, self._blob_logs(part, known, *_VARIANCES), strict=True):
+            widest_first = self._blob_logs(part, known, _VARIANCES[-1], len(_VARIANCES))
+            for table, logs in zip(predicted[::-1], widest_first, strict=True):
                 logs = np.add.reduceat(logs, part.blob_offsets[:-1])
                 logs[np.equal.outer(chosen[rows], places)] = -1e30
                 table[rows] = self._words_given(logs, known)
@@ -102,17 +106,16 @@ class RelevanceModel(PointModel):
             for start in range(0, len(corpus), size):
                 yield corpus.take(slice(start, start + size)), np.arange(len(known)), known
 
-    def _blob_logs(self, part: Corpus, known: Corpus, *variances: float) -> Iterator[np.ndarray]:
-        """For each variance, (blobs, known pictures) log p(b | J) less a constant a blob."""
-        shares = np.repeat(1 / known.blob_counts, known.blob_counts)
-        means = scipy.sparse.csr_array((shares, np.arange(len(shares)), known.blob_offsets))
-        squares = squared_distances(known.blobs, self._points(part))
-        squares -= squares.min(axis=0)
-        logs = np.empty_like(squares)
-        for variance in variances:
-            np.multiply(squares, -0.5 / variance, out=logs)
-            # With the floor, one blob that is like nothing cannot rule a picture out.
-            yield np.log(means @ np.exp(np.maximum(logs, -75, out=logs), out=logs)).T
+    def _blob_logs(self, part: Corpus, known: Corpus, variance: float, count: int = 1) -> np.ndarray:
+        """(count, blobs, known pictures) log p(b | J) + a constant a blob, with `variance` halved in turn."""
+        centres = known.blobs.astype(np.float64, copy=False)  # an older model holds float32
+        kernels = centres @ (self._points(part).T / variance)
+        kernels -= np.einsum("ij,ij->i", centres, centres)[:, None] / (2 * variance)
+        kernels -= kernels.max(axis=0)
+        exponentiate(kernels, np.zeros(len(kernels)), _LEAST_LOG)
+        means = np.zeros((count, len(known), len(part.blobs)))
+        _average_squarings(kernels, known.blob_offsets, means)
+        return np.log(means, out=means).transpose(0, 2, 1)
 
     def _words_given(self, logs: np.ndarray, known: Corpus) -> np.ndarray:
         smoothing = self.settings.smoothing
@@ -127,3 +130,18 @@ def _looks(corpus: Corpus, points: np.ndarray) -> np.ndarray:
     """(pictures, features) the direction of each picture's mean point."""
     means = corpus.mean_over_blobs(points)
     return means / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 1e-6)
+
+
+@compiled(fastmath=True)
+def _average_squarings(kernels: np.ndarray, offsets: np.ndarray, means: np.ndarray) -> None:
+    """Each picture's mean of its rows of `kernels`, of their squares, of their fourth powers, and so on."""
+    least = np.exp(_LEAST_LOG)
+    for picture in range(len(offsets) - 1):
+        share = 1 / (offsets[picture + 1] - offsets[picture])
+        for blob in range(offsets[picture], offsets[picture + 1]):
+            for power in range(len(means)):
+                row, mean = kernels[blob], means[power, picture]
+                for n in range(len(row)):
+                    value = max(row[n], least)
+                    mean[n] += share * value
+                    row[n] = value * value

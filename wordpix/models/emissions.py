@@ -15,9 +15,11 @@ from wordpix.ties import nudges
 # 110 nats, and the product of eight, with weights and word frequencies, stays within float64's range.
 _LARGEST, _LEAST = 60.0, -50.0
 # Two nodes that start alike would be told apart by rounding alone. They are set this far apart instead.
-_NUDGE = 1e-5
+_NUDGE = 1e-4
 # A node with less than this count keeps its parameters.
 _EMPTY = 1e-6
+# A blob's share in a node need not be counted if it is less than this.
+_NIL = 1e-12
 # How much of a fit to a subset is kept when it is softened.
 KEPT = 0.1
 
@@ -54,25 +56,30 @@ class Gaussians:
 
         def of(encoded: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             logs = encoded @ coefficients
-            largest = logs.max(axis=1)
-            _exponentiate(logs, largest)
-            return logs, largest - _LARGEST
+            scales = logs.max(axis=1) - _LARGEST
+            exponentiate(logs, scales, _LEAST)
+            return logs, scales
 
         return of
 
     @staticmethod
     def no_counts(table: np.ndarray) -> np.ndarray:
-        return np.zeros((2 * table.shape[2] + 1, table.shape[1]))
+        return np.zeros((table.shape[1], 2 * table.shape[2] + 1))
 
     @staticmethod
     def count(counts: np.ndarray, encoded: np.ndarray, responsibilities: np.ndarray) -> None:
-        counts += encoded.T @ responsibilities
+        """Most blobs belong to a few nodes, and then it is quicker to pass over the others."""
+        matters = responsibilities > _NIL
+        if np.count_nonzero(matters) > matters.size / 4:
+            counts += responsibilities.T @ encoded
+        else:
+            _add_cells(counts, encoded, responsibilities, np.flatnonzero(matters))
 
     def maximize(self, table: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        mass = counts[-1]
-        means, squares = np.split((counts[:-1] / np.maximum(mass, _EMPTY)).T, 2, axis=1)
+        mass = counts[:, -1:]
+        means, squares = np.split(counts[:, :-1] / np.maximum(mass, _EMPTY), 2, axis=1)
         fitted = np.stack([means, np.maximum(squares - means**2, self.floor)])
-        return np.where(mass[:, None] > _EMPTY, fitted, table)
+        return np.where(mass > _EMPTY, fitted, table)
 
 
 class Tokens:
@@ -127,12 +134,15 @@ def _apart(table: np.ndarray) -> np.ndarray:
 
 
 @compiled(fastmath={"contract", "nnan", "ninf", "nsz"})
-def _exponentiate(logs: np.ndarray, largest: np.ndarray) -> None:
-    """Rescale, clip and exponentiate in one vectorised pass, as 2^whole times a series in the rest."""
+def exponentiate(logs: np.ndarray, scales: np.ndarray, least: float) -> None:
+    """In place, exp(max(each row of `logs` - its scale, `least`)) to 1e-11, several times quicker than numpy.
+
+    It is 2^whole times a series in the rest, which the compiler can vectorise.
+    """
     for i in range(len(logs)):
-        row, top = logs[i], largest[i]
+        row, scale = logs[i], scales[i]
         for n in range(len(row)):
-            x = max(row[n] - top + _LARGEST, _LEAST)
+            x = max(row[n] - scale, least)
             whole = np.rint(x * (1 / np.log(2)))
             rest = x - whole * np.log(2)
             series = 1 / 362880
@@ -140,6 +150,18 @@ def _exponentiate(logs: np.ndarray, largest: np.ndarray) -> None:
                 series = series * rest + 1 / factorial
             exponent = np.float64(whole + (2.0**52 + 1023)).view(np.int64)  # in the last bits
             row[n] = series * np.int64(exponent << 52).view(np.float64)
+
+
+@compiled(fastmath=True)
+def _add_cells(counts: np.ndarray, encoded: np.ndarray, shares: np.ndarray, cells: np.ndarray) -> None:
+    blob = 0
+    for cell in cells:
+        while cell >= (blob + 1) * len(counts):
+            blob += 1
+        node = cell - blob * len(counts)
+        total, row, share = counts[node], encoded[blob], shares[blob, node]
+        for k in range(len(row)):
+            total[k] += share * row[k]
 
 
 @compiled(fastmath=True)

@@ -47,7 +47,7 @@ def infer(
 
     `densities` is (blobs, nodes) and `word_table` (words, nodes). `weights` is
     (pictures, levels, clusters) and `log_priors` (pictures, clusters), with 1 for an axis that is shared.
-    Expected word counts are added to `word_counts`.
+    With `word_counts`, expected counts are added to it, and the responsibilities overwrite `densities`.
     """
     pictures = len(items.offsets) - 1
     counting, widths = word_counts is not None, level_widths(paths)
@@ -55,7 +55,7 @@ def infer(
         np.empty(pictures),
         np.empty((pictures, paths.shape[1])),
         np.empty((pictures, *paths.shape)),
-        np.full((len(densities) if counting else 0, densities.shape[1]), _TRACE),
+        densities if counting else densities[:0],
     )
     _infer(
         *items,
@@ -70,7 +70,6 @@ def infer(
         found.log_likelihoods,
         found.clusters,
         found.levels.reshape(pictures, -1),
-        found.responsibilities,
         np.zeros((0, 0)) if word_counts is None else word_counts,
     )
     return found
@@ -93,7 +92,6 @@ def _infer(
     log_likelihoods: np.ndarray,
     posteriors: np.ndarray,
     level_counts: np.ndarray,
-    responsibilities: np.ndarray,
     word_counts: np.ndarray,
 ) -> None:
     clusters, cells = posteriors.shape[1], len(paths)
@@ -130,10 +128,15 @@ def _infer(
                     score[c] += exponent * _log(product[c])
                     product[c] = 1.0
         log_likelihoods[d], alive = _softmax(score, log_nil, posterior, live)
-        for i in range(first, stop if len(word_counts) else first):
+        if not len(word_counts):
+            continue
+        for i in range(first, stop):
+            if blobs[i] >= 0:
+                densities[blobs[i]] = _TRACE
+        for i in range(first, stop):
             summand, factor = summands[i - first], factors[i - first]
             if blobs[i] >= 0:
-                _credit(summand, factor, posterior, live[:alive], paths, responsibilities[blobs[i]])
+                _credit(summand, factor, posterior, live[:alive], paths, densities[blobs[i]])
             if words[i] >= 0:
                 _credit(summand, factor, posterior, live[:alive], paths, word_counts[words[i]])
 
