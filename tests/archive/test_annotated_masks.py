@@ -51,7 +51,8 @@ def test_every_pixel_has_its_regions_word_unless_that_is_refused(model, photos, 
     found = read_back(photos, masks)["a.jpg"]
     assert_array_equal(found[kept], words[labels[kept]])
     assert not kept.all() and set(found[~kept]) <= set(words)
-    assert run("inspect", photos, "--masks", masks).stdout == run("inspect", photos).stdout
+    (listed := tmp_path / "inspected.csv").write_text(run("inspect", photos, "--masks", masks).stdout)
+    assert run("inspect", photos, "--keywords", listed).stdout == run("inspect", photos).stdout
     run("annotate", model, photos, "--masks", masks, "--threshold", middle := np.median(table.max(axis=1)))
     sure = np.where(table.max(axis=1) < middle, "", words)
     assert_array_equal(read_back(photos, masks)["a.jpg"][kept], sure[labels[kept]])
