@@ -124,7 +124,7 @@ stages:
       - results/${item}/region_metrics.json: *result
 
   choices:
-    foreach: ${run.annotation}
+    foreach: ${run.archive}
     do:
       cmd: python -m wordpix.pipeline 16_choices
       deps: [data/sources/notebooks/16_choices, 'data/sources/collections/${item}', 'data/${item}/corpus']
@@ -132,6 +132,16 @@ stages:
       - results/${item}/16_choices.ipynb: *result
       - results/${item}/choices.csv: *result
       - data/stamps/${item}/16_choices.json: *result
+
+  claims:
+    foreach: ${run.annotation}
+    do:
+      cmd: python -m wordpix.pipeline 17_claims
+      deps: [data/sources/notebooks/17_claims, 'data/sources/collections/${item}', 'data/${item}/corpus']
+      outs:
+      - results/${item}/17_claims.ipynb: *result
+      - results/${item}/claims.csv: *result
+      - data/stamps/${item}/17_claims.json: *result
 
   information:
     foreach: ${run.information}
@@ -170,7 +180,7 @@ stages:
       - data/stamps/${item}/30_proposals.json: *result
 
   vocabulary:
-    foreach: ${run.visualness}
+    foreach: ${run.archive}
     do:
       cmd: python -m wordpix.pipeline 31_vocabulary
       deps: [data/sources/notebooks/31_vocabulary, 'data/sources/collections/${item}', 'data/${item}/corpus']

@@ -6,10 +6,10 @@ collections:
   corel16k: {reader: corel16k}
   corel5k: {reader: corel5k}
   siftflow: {reader: siftflow, models: {start_variance: 3.0}}
-  # Sizes cut to the paper's ratio, some ten training pictures a node.
-  siftflow-scaled:
-    {reader: siftflow, models: {nodes: 125, levels: 7, tokens: 125, clusters: 12, start_variance: 3.0}}
   saiapr: {reader: saiapr}
+  mirflickr: {reader: mirflickr, protocol: {samples: 4, disjoint: true}}  # with its 24 labels
+  # The same pictures with their owners' tags, at the second paper's scale.
+  mirflickr-tags: {reader: mirflickr, keywords: all_tags.txt, protocol: {train_share: 0.9}, max_samples: 3}
   # Opt-in: `make extras` runs these, as extras/dvc.yaml lists them.
   dial: {reader: scenes}  # notebook 32's synthetic experiment at full size
   flickr8k: {reader: flickr8k, regions: {parts: 32, keep: 32}, max_samples: 3}
@@ -39,17 +39,17 @@ collections:
 
 run:
   read: [corel16k, saiapr]  # collections that come as blobs
-  segment: [scenes, corel5k, siftflow, siftflow-scaled]  # collections of pictures
+  segment: [scenes, corel5k, siftflow, mirflickr, mirflickr-tags]  # collections of pictures
   regions: [scenes, corel5k, siftflow]
   models: [scenes, corel16k, corel5k]
-  annotation: [scenes, corel16k, corel5k, siftflow, siftflow-scaled, saiapr]  # fits every model; also notebook 16
-  iterations: [scenes, corel16k, corel5k]
+  annotation: [scenes, corel16k, corel5k, siftflow, saiapr, mirflickr]  # fits every model; also notebook 17
+  iterations: [scenes, corel16k, corel5k, mirflickr]
   refusal: [scenes, corel16k, corel5k]
-  correspondence: [scenes, siftflow, siftflow-scaled, saiapr]
-  information: [scenes, corel16k, corel5k, siftflow, saiapr]
-  visualness: [scenes, corel5k]
+  correspondence: [scenes, siftflow, saiapr]
+  information: [scenes, corel16k, corel5k, siftflow, saiapr, mirflickr-tags]
+  visualness: [scenes, corel5k, mirflickr-tags]
   beyond: [scenes, corel5k, siftflow]
-  archive: [scenes, corel5k]
+  archive: [scenes, corel5k]  # also notebooks 16 and 31
 
 regions:
   parts: 10
@@ -93,6 +93,7 @@ fit:
   - binary-C-2
   - discrete-translation
   - MoM-LDA
+  - MoM-LDA-shared  # its other reading, with ten factors for all clusters
   - linear-I-2  # a control: it cannot learn
   - Corr-LDA  # this and the next two are not the paper's: docs/successors.md
   - word-gaussians
@@ -114,6 +115,16 @@ refusal:
 correspondence:
   shown_model: binary-C-2  # Figure 6
   shown_pictures: 4
+
+claims:  # notebooks 16 and 17
+  reading: {start: paper, start_subsets: 0, start_variance: 1000.0}  # calibrated to the paper, on corel5k
+  starts: 3
+  validation_share: 0.1
+  smaller:  # what a collection changes for these two, and for notebook 30
+    corel5k: {protocol.samples: 6}
+    # The paper's ratio, some ten training pictures a node.
+    siftflow: {models.nodes: 125, models.levels: 7, models.tokens: 125, models.clusters: 12}
+    scenes: {protocol.samples: 2, models.nodes: 30, models.levels: 4, models.tokens: 30, models.clusters: 4, claims.starts: 2}
 
 information:
   regions: {parts: 20, keep: 16, colour_context: true}  # where we segment

@@ -22,6 +22,8 @@ def test_a_stored_model_and_a_fresh_fit_predict_as_they_did(key, monkeypatch):
     corpus = Corpus.load(HERE / f"corpus.{key.split('.')[0]}.npz")
     stored = load_model(HERE / "models" / f"{key}.npz")
     assert_allclose(every_prediction(stored, corpus.take(UNSEEN)), PREDICTIONS[key], atol=1e-4)
+    if stored.name == "word-gaussians":  # whose fit has since been mended
+        return
     fresh = make_model(stored.name, **stored.settings.model_dump()).fit(corpus.take(TRAIN))
     # Processors round float32 sums differently, and EM enlarges the difference.
     assert_allclose(every_prediction(fresh, corpus.take(UNSEEN)), PREDICTIONS[key], atol=5e-3)

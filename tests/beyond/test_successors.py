@@ -14,8 +14,9 @@ from scipy.special import digamma, gammaln, softmax, xlogy
 from scipy.stats import dirichlet, norm
 from toys import small_model, toy, toy_lists
 
-from wordpix import Corpus, Study, make_model
+from wordpix import Corpus, InputError, Study, make_model
 from wordpix.beyond.propagation import context_of, edges_of
+from wordpix.measures.annotation import gains_over_prior
 from wordpix.models.base import normalized
 from wordpix.models.checks import every_prediction
 from wordpix.report.claims import CLAIMS
@@ -207,15 +208,13 @@ def test_a_neighbour_tells_lookalikes_apart():
 
 
 def test_affinities_are_pairs_seen_over_pairs_by_chance():
-    corpus = Corpus.from_lists([[0, 1]] * 4, [["a"], ["a"], ["b"], ["a", "b"]])
+    corpus = Corpus.from_lists([[[0.0], [1.0]]] * 4, [["a"], ["a"], ["b"], ["a", "b"]])
     model = make_model("spatial-context", iterations=0, smoothing=1.0).fit(corpus)
     seen, ends = np.array([[4.5, 0.5], [0.5, 2.5]]), np.array([5, 3])
     assert_allclose(model.affinities_, (seen + 1) / (np.outer(ends, ends) / 8 + 1))
 
 
-@pytest.mark.parametrize(
-    "corpus", [toy(), toy(tokens=True), lookalikes(0)[0]], ids=["features", "tokens", "touching"]
-)
+@pytest.mark.parametrize("corpus", [toy(), lookalikes(0)[0]], ids=["features", "touching"])
 def test_zero_strength_is_word_gaussians(corpus):
     without = every_prediction(make_model("word-gaussians").fit(corpus), corpus)
     assert_array_equal(
@@ -224,6 +223,28 @@ def test_zero_strength_is_word_gaussians(corpus):
     assert not np.allclose(
         every_prediction(make_model("spatial-context").fit(corpus), corpus), without, atol=0.01
     )
+
+
+@pytest.mark.parametrize("name", ["word-gaussians", "spatial-context"])
+def test_a_gaussian_a_word_stays_near_the_prior_when_blobs_say_nothing(name):
+    random = np.random.default_rng(0)
+
+    def noise(pictures):
+        words = [
+            np.flatnonzero(random.random(8) < 0.8 / np.arange(1, 9)).astype(str) for _ in range(pictures)
+        ]
+        return Corpus.from_lists(list(random.normal(size=(pictures, 4, 20))), words)
+
+    model, unseen = make_model(name).fit(noise(300)), noise(500)
+    found = gains_over_prior(model.predict_words(unseen), unseen.word_matrix(), model.prior_, 10)
+    assert model.power_ < 0.5 and found["PR"] > -0.015 and found["KL"] > -0.02
+
+
+def test_a_study_of_tokens_leaves_out_the_models_that_refuse_them(project):
+    toy(200, tokens=True).save(project / "toy.npz")
+    assert Study("toy").able(LATER) == ["Corr-LDA"]
+    with pytest.raises(InputError, match="word-gaussians needs features"):
+        make_model("word-gaussians").fit(toy(tokens=True))
 
 
 def test_the_strongest_context_gives_distributions():

@@ -16,11 +16,12 @@ from toys import small_model, toy, toy_lists
 from wordpix import Corpus, InputError, load_model, make_model
 from wordpix.measures.annotation import prediction_score
 from wordpix.models.checks import check_model, every_prediction
-from wordpix.models.registry import MODEL_NAMES
+from wordpix.models.registry import MODEL_NAMES, model_class
 from wordpix.storage import write_arrays
 
 every_model = pytest.mark.parametrize("name", MODEL_NAMES)
-both_kinds = pytest.mark.parametrize("tokens", [False, True], ids=["features", "tokens"])
+KINDS = [(name, False) for name in MODEL_NAMES]
+KINDS += [(name, True) for name in MODEL_NAMES if model_class(name).takes_tokens]
 
 
 @every_model
@@ -28,11 +29,10 @@ def test_the_contract(name):
     check_model(small_model(name))
 
 
-@pytest.mark.parametrize("name", [name for name in MODEL_NAMES if name != "linear-I-2"])
-@both_kinds
+@pytest.mark.parametrize(("name", "tokens"), [kind for kind in KINDS if kind[0] != "linear-I-2"])
 def test_beats_the_prior(name, tokens):
     corpus, unseen = toy(300, tokens=tokens), toy(200, seed=1, tokens=tokens)
-    model = small_model(name, iterations=10).fit(corpus)
+    model = small_model(name, iterations=40 if name == "MoM-LDA-shared" else 10).fit(corpus)
     actual = unseen.word_matrix()
     assert (
         prediction_score(model.predict_words(unseen), actual) > prediction_score(model.prior_, actual) + 0.1
@@ -44,8 +44,7 @@ def test_huge_features_give_finite_answers(name):
     every_prediction(small_model(name).fit(toy(12)), Corpus.from_lists([np.full((2, 3), 1e30)], [[]]))
 
 
-@every_model
-@both_kinds
+@pytest.mark.parametrize(("name", "tokens"), KINDS)
 def test_more_nodes_than_blobs(name, tokens):
     corpus = toy(4, seed=2, tokens=tokens)
     every_prediction(make_model(name, iterations=2).fit(corpus), toy(5, tokens=tokens))
@@ -163,6 +162,7 @@ def test_the_table_of_nodes():
     apart=st.sampled_from([0.0, 1.0, 1e3]),
 )
 def test_any_corpus_gives_distributions(name, pictures, most, seed, tokens, apart):
+    tokens &= model_class(name).takes_tokens
     blobs, words = toy_lists(pictures, seed, tokens, apart, most)
     corpus = Corpus.from_lists(blobs, [["always"], *words[1:]])
     every_prediction(small_model(name, seed=seed).fit(corpus), toy(4, seed + 1, tokens, apart, most + 3))

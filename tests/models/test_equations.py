@@ -98,7 +98,9 @@ def test_dirichlet_is_recovered_from_its_mean_logs():
 
 
 @pytest.mark.parametrize("tokens", [False, True])
-@pytest.mark.parametrize("name", [n for n in FAMILY if "-I-" in n] + ["MoM-LDA", "discrete-translation"])
+@pytest.mark.parametrize(
+    "name", [n for n in FAMILY if "-I-" in n] + ["MoM-LDA", "MoM-LDA-shared", "discrete-translation"]
+)
 def test_objective_never_falls(name, tokens):
     floors = {} if name == "discrete-translation" else {"word_floor": 0.0}
     for seed in range(3):

@@ -36,7 +36,7 @@ def edited(folder, old, new):
         ),
         ("annotation: [scenes, ", "annotation: [", "run.models lists 'scenes', so run.annotation must too"),
         ("{features: [deep]},", "{feature: [deep]},", "collections.corel5k-deep.regions: feature: no such"),
-        ("{nodes: 125", "{nodes: 0", "collections.siftflow-scaled.models: nodes: Input should be greater"),
+        ("{nodes: 125", "{nodes: 0", "collections.voc.models: nodes: Input should be greater"),
         ("- binary-I-0", "- binary-I-0-ave-vert", "fit.models: takes a model without its rule"),
         ("\nrun:", "\nvariants: {CRM: {model: MoM-LDA}}\nrun:", "CRM is a built-in name"),
         ("\nrun:", "\nvariants: {mine: {nodes: 3}}\nrun:", "variants.mine.model: Field required"),
@@ -53,9 +53,7 @@ def test_a_faulty_parameter_is_named(tmp_path, old, new, message):
 
 def test_a_collection_overrides_sizes_and_deep_features_are_reduced(monkeypatch):
     monkeypatch.chdir(ROOT)
-    scaled, deep = (
-        Study(name).new_model("discrete-translation") for name in ("siftflow-scaled", "corel5k-deep")
-    )
+    scaled, deep = (Study(name).new_model("discrete-translation") for name in ("voc", "corel5k-deep"))
     assert [(m.settings.tokens, m.settings.components) for m in (scaled, deep)] == [(125, None), (500, 64)]
     assert Study("corel5k-deep").new_model("kernel-annotator").settings.components is None
 

@@ -38,6 +38,7 @@ class SpatialContext(WordGaussians):
         by_chance = np.outer(seen.sum(axis=0), seen.sum(axis=0)) / max(seen.sum(), 1)
         self.affinities_ = (seen + self.settings.smoothing) / (by_chance + self.settings.smoothing)
 
-    def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
-        alone, table = super()._predict_regions(corpus, rule), self.affinities_**self.settings.strength
+    def _name(self, corpus: Corpus, logs: np.ndarray) -> np.ndarray:
+        alone = super()._name(corpus, logs)
+        table = self.affinities_**self.settings.strength
         return alone * context_of(corpus, alone, table, self.settings.candidates)

@@ -2,8 +2,12 @@
 
 Each blob picks one of its picture's words evenly, and is drawn from that word's Gaussian. The
 paper's "practical difficulties" are met by shrinking every Gaussian towards that of all blobs.
+EM lets a rare word's Gaussian take over what lies around its object, and the densities are far too sure.
+So a fit first chooses, on a part of its training pictures, when to stop and a power for the densities.
 """
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +16,12 @@ from pydantic import Field
 
 from wordpix.beyond.points import PointModel, word_pairs
 from wordpix.corpus import Corpus
+from wordpix.measures.annotation import kl_divergence, prediction_score
+from wordpix.models.base import normalized
 from wordpix.models.em import EMModel, EMSettings
+
+_POWERS = (1.0, 0.5, 0.25, 0.1, 0.05, 0.02)
+_MOST_VALIDATION = 500  # pictures
 
 
 class Pairs(NamedTuple):
@@ -35,7 +44,35 @@ class WordGaussians(EMModel[Pairs, tuple[Pairs, np.ndarray]], PointModel):
 
     settings_type = WordGaussiansSettings
     settings: WordGaussiansSettings
-    token_features = 32
+    takes_tokens = False
+    power_ = 1.0
+
+    def _fit(self, corpus: Corpus) -> Iterator[int]:
+        stop, self.power_ = self._choose(corpus)
+        yield from islice(self._steps(corpus), stop + 1)
+
+    def _steps(self, corpus: Corpus) -> Iterator[int]:
+        """The EM loop, which also pauses at the start: even shares may be the best."""
+        data = self._start(corpus, np.random.default_rng(self.settings.seed))
+        self.history_ = np.zeros(0)
+        yield 0
+        yield from self._iterate(data, len(corpus))
+
+    def _choose(self, corpus: Corpus) -> tuple[int, float]:
+        """The iterations and the power with the best PR, and then KL, on pictures left out of a trial fit."""
+        worded = np.random.default_rng(self.settings.seed).permutation(np.flatnonzero(corpus.word_counts))
+        aside, rest = np.split(worded, [min(len(worded) // 5, _MOST_VALIDATION)])
+        if not len(aside):
+            return self.settings.iterations, 1.0
+        validation = corpus.take(aside)
+        actual, losses = validation.word_matrix(), {}
+        for iteration in self._steps(corpus.take(rest)):
+            logs = self._log_densities(validation)
+            for power in _POWERS:
+                words = validation.mean_over_blobs(normalized(self._name(validation, power * logs)))
+                loss = -prediction_score(words, actual), kl_divergence(words, actual, self.prior_)
+                losses[iteration, power] = tuple(np.round(loss, 9))  # so that a tie goes to the first
+        return min(losses, key=losses.__getitem__)
 
     def _start(self, corpus: Corpus, random: np.random.Generator) -> Pairs:
         points = self._fit_points(corpus, random)
@@ -71,9 +108,15 @@ class WordGaussians(EMModel[Pairs, tuple[Pairs, np.ndarray]], PointModel):
         self.whitening_ = np.linalg.inv(np.linalg.cholesky(covariances))
 
     def _predict_regions(self, corpus: Corpus, rule: str) -> np.ndarray:
-        points = self._points(corpus)
-        logs = np.transpose([self._log_density(points, word) for word in range(len(self.prior_))])
+        return self._name(corpus, self.power_ * self._log_densities(corpus))
+
+    def _name(self, corpus: Corpus, logs: np.ndarray) -> np.ndarray:
+        """(blobs, words) weights, from the tempered log densities."""
         return scipy.special.softmax(logs + np.log(self.prior_ + 1e-300), axis=1)
+
+    def _log_densities(self, corpus: Corpus) -> np.ndarray:
+        points = self._points(corpus)
+        return np.transpose([self._log_density(points, word) for word in range(len(self.prior_))])
 
     def _log_density(self, points: np.ndarray, word: int) -> np.ndarray:
         """Up to a constant."""

@@ -111,4 +111,10 @@ _SOURCE = Source(
     "92af693384fa468e0c302291d5f706131e0941a665a7c354846691eef0d91319",
     183,
 )
-RECORD = Record(lambda _: read_corel16k(locate("corel16k")), source=_SOURCE, block={}, shares=PAPERS_SHARES)
+RECORD = Record(
+    lambda _: read_corel16k(locate("corel16k")),
+    source=_SOURCE,
+    block={},
+    shares=PAPERS_SHARES,
+    lacks=("features",),
+)

@@ -75,6 +75,7 @@ _SOURCE = Source(
 RECORD = Record(
     lambda definition: read_flickr8k(_path_of(definition), definition.captions or "adjectives"),
     has_pictures=True,
+    lacks=("keywords",),
     source=_SOURCE,
     options=("path", "captions"),
     block={"regions": {"parts": 32, "keep": 32}, "max_samples": 3},

@@ -69,5 +69,5 @@ RECORD = Record(
     has_pictures=True,
     source=_SOURCE,
     options=("keywords",),
-    block={},
+    block={"protocol": {"samples": 4, "disjoint": True}},
 )

@@ -31,6 +31,7 @@ class Record:
     options: tuple[str, ...] = ()  # the keys of its block that not every reader takes
     needs: tuple[str, ...] = ()  # those among them that must be given
     synthetic: bool = False
+    lacks: tuple[str, ...] = ()  # what the papers' data had and this has not: keys of `report.claims.NEEDS`
     block: Mapping[str, object] | None = None  # that defines it where there is no params.yaml
     # Its split is that of a later benchmark, which the paper's protocol leaves aside.
     benchmark_split: bool = False

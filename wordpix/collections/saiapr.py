@@ -92,5 +92,6 @@ RECORD = Record(
     lambda _: read_saiapr(locate("saiapr")),
     source=_SOURCE,
     block={},
+    lacks=("cuts", "keywords"),
     hierarchy=lambda: (read_hierarchy(locate("saiapr")), "SAIAPR TC-12's own hierarchy"),
 )

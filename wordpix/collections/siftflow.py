@@ -68,6 +68,7 @@ _SOURCE = Source(
 RECORD = Record(
     lambda _: read_siftflow(locate("siftflow")),
     has_pictures=True,
+    lacks=("keywords",),
     source=_SOURCE,
     block={"models": {"start_variance": 3.0}},
     benchmark_split=True,

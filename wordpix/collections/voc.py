@@ -60,4 +60,11 @@ _SOURCE = Source(
     "cb9e4f1f41d9b5ba44991095f73b6b4938e466f7e3f66980f4bff3a3878b4e5e",
     171,
 )
-RECORD = Record(lambda _: read_voc(locate("voc")), has_pictures=True, source=_SOURCE, block={}, tuned_on=True)
+RECORD = Record(
+    lambda _: read_voc(locate("voc")),
+    has_pictures=True,
+    source=_SOURCE,
+    block={},
+    tuned_on=True,
+    lacks=("keywords",),
+)

@@ -28,8 +28,11 @@ class EMModel(Model, Generic[Data, Statistics]):
     def _fit(self, corpus: Corpus) -> Iterator[int]:
         data = self._start(corpus, np.random.default_rng(self.settings.seed))
         self.history_ = np.zeros(0)
+        yield from self._iterate(data, len(corpus))
+
+    def _iterate(self, data: Data, pictures: int) -> Iterator[int]:
         for iteration in range(1, self.settings.iterations + 1):
-            self.history_ = np.append(self.history_, self._step(data) / len(corpus))
+            self.history_ = np.append(self.history_, self._step(data) / pictures)
             yield iteration
             if iteration > 1 and abs(self.history_[-1] - self.history_[-2]) < self.settings.tolerance:
                 return

@@ -1,7 +1,8 @@
 """The mixture of multi-modal LDA (section 3.2), by variational EM.
 
 A picture picks a cluster c, then factor weights from Dirichlet(alpha_c). Each word and each blob
-picks a factor by those weights, and is emitted by that factor of that cluster.
+picks a factor by those weights, and is emitted by that factor of that cluster. The paper's prediction
+equation prints p(w | z) with no cluster, which is a second reading: `SharedMomLda`.
 """
 
 from dataclasses import dataclass
@@ -46,12 +47,14 @@ class MomLda(NodeModel[Training, tuple[Counts, np.ndarray]]):
             raise InputError(f"{self.name}: these clusters and factors give more than {MOST_NODES:,} nodes")
 
     def _start(self, corpus: Corpus, random: np.random.Generator) -> Training:
-        encoded = self._start_nodes(
-            corpus, make_paths([self.settings.clusters] * self.settings.factors), random
-        )
-        self.alpha_ = np.ones(self.paths_.shape)
+        encoded = self._start_factors(corpus, random)
         sizes = corpus.blob_counts + corpus.word_counts
         return Training(make_blocks(corpus, encoded, self.nodes), self._even_counts(sizes))
+
+    def _start_factors(self, corpus: Corpus, random: np.random.Generator) -> np.ndarray:
+        paths = make_paths([self.settings.clusters] * self.settings.factors)
+        self.alpha_ = np.ones(paths.shape)
+        return self._start_nodes(corpus, paths, random)
 
     def _expect(self, data: Training) -> tuple[float, tuple[Counts, np.ndarray]]:
         counts, log_weights = self._no_counts(), np.zeros_like(self.alpha_)
@@ -126,3 +129,22 @@ class MomLda(NodeModel[Training, tuple[Counts, np.ndarray]]):
         weights = random.gamma(self.alpha_.T[clusters]) + 1e-300
         factors = choose(weights, np.indices((len(clusters), blobs + words))[0], random)
         return factors[:, :blobs], factors[:, blobs:]
+
+
+class SharedSettings(MomLdaSettings):
+    # The bound is no guide here: on tokens it all but stalls before the factors part, and on features it
+    # creeps on long after the scores have settled.
+    iterations: int = Field(40, ge=0)
+    tolerance: float = Field(0.0, ge=0)
+
+
+class SharedMomLda(MomLda):
+    """All clusters have the same factors, and differ only in their Dirichlet parameters."""
+
+    settings_type = SharedSettings
+
+    def _start_factors(self, corpus: Corpus, random: np.random.Generator) -> np.ndarray:
+        paths = np.tile(np.arange(self.settings.factors)[:, None], self.settings.clusters)
+        # Clusters that started alike would stay alike.
+        self.alpha_ = 0.1 + random.exponential(size=paths.shape)
+        return self._start_nodes(corpus, paths, random)

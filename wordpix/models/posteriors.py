@@ -63,7 +63,7 @@ def infer(
         densities,
         word_table,
         paths.astype(np.uint32).ravel(),
-        widths[widths >= min(_LONG_RUN, widths[-1])][0],
+        min(widths[widths >= _LONG_RUN], default=paths.shape[1]),
         np.ascontiguousarray(weights).reshape(len(weights), -1),
         np.ascontiguousarray(log_priors, np.float64),
         dependent,

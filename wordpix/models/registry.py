@@ -30,6 +30,7 @@ BUILT_IN = {
         "wordpix.models.translation", "Translation", "translation_iterations"
     ),
     "MoM-LDA": Registration("wordpix.models.mom_lda", "MomLda", None),
+    "MoM-LDA-shared": Registration("wordpix.models.mom_lda", "SharedMomLda", None),
     **dict.fromkeys(_HIERARCHICAL, Registration("wordpix.models.hierarchical", "Hierarchical")),
     "word-gaussians": Registration("wordpix.beyond.word_gaussians", "WordGaussians", None),
     "Corr-LDA": Registration("wordpix.beyond.corr_lda", "CorrLda"),

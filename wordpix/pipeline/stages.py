@@ -36,7 +36,8 @@ def _share_corpus(study: Study, name: str, regions: RegionSettings) -> None:
 def share_fits(root: Path, collection: str) -> None:
     study = Study(collection)
     print(*study.samples, sep="\n", flush=True)
-    jobs = [(study, sample, name) for name in study.params.fit.models for sample in study.samples]
+    models = study.able(study.params.fit.models)
+    jobs = [(study, sample, name) for name in models for sample in study.samples]
     missing = [job for job in jobs if not study.cache.read(_entry(*job), is_intact)]
     names = ", ".join(dict.fromkeys(name for *_, name in missing))
     print(

@@ -9,33 +9,39 @@ from matplotlib.lines import Line2D
 
 from wordpix.plots.style import ACCENT, OTHER, as_text
 
-_VERDICTS = {"holds": ("#007a55", "o"), "undecided": ("#888888", "D"), "fails": ("#c23b00", "s")}
+_VERDICTS = {
+    "holds": ("#007a55", "o"),
+    "equal within a margin": ("#0072b2", "^"),
+    "undecided": ("#888888", "D"),
+    "fails": ("#c23b00", "s"),
+}
 _WARM = "#d55e00"
 
 
 def plot_verdicts(verdicts: pd.DataFrame, groups: Mapping[str, list[str]]) -> None:
-    """A row a claim, under the headings of `groups`, and a column a collection.
+    """A row a claim, under the headings of `groups`, and a column a collection, with a mark for each stop.
 
-    The claims' quantities have no common unit, so each interval is scaled until its far end meets the edge.
+    The claims' quantities have no common unit, so each pair is scaled until its far end meets the edge.
     """
-    rows = [line for heading, claims in groups.items() for line in (heading, *claims)]
-    collections = verdicts.collection.unique()
-    figure, ax = plt.subplots(figsize=(9.4, 1 + 0.235 * len(rows)))
+    rows = [line for heading, claims in groups.items() for line in (heading, *claims) if line]
+    collections = list(verdicts.collection.unique())
+    figure, ax = plt.subplots(figsize=(9.2, 1.2 + 0.29 * len(rows)))
     for place, line in enumerate(rows):
         if line not in groups and place % 2:
             ax.axhspan(place - 0.5, place + 0.5, color="#f3f3f3", linewidth=0)
     ax.vlines(range(len(collections)), -0.5, len(rows), color="black", linewidth=0.6)
-    for row in verdicts.itertuples():
-        ends = np.array([row.low, row.mean, row.high], float)
-        if np.isfinite(row.mean):
-            x = list(collections).index(row.collection) + 0.38 * ends / (np.nanmax(np.abs(ends)) or 1)
-            (shade, marker), y = _VERDICTS[row.verdict], rows.index(row.claim)
-            ax.plot(x[::2], [y, y], color=shade, linewidth=2)
-            ax.plot(x[1], y, marker, color=shade, markersize=4.5)
+    for (claim, collection), stops in verdicts.groupby(["claim", "collection"]):
+        scale = 0.4 / (stops[["low", "mean", "high"]].abs().max(axis=None) or 1)
+        for row in stops.itertuples():
+            x = collections.index(collection) + scale * np.array([row.low, row.mean, row.high], float)
+            y = rows.index(str(claim)) + (-0.18 if row.stopping == "fixed" else 0.18)
+            shade, marker = _VERDICTS[row.verdict]
+            face = shade if row.stopping == "fixed" else "white"
+            ax.plot(x[::2], [y, y], color=shade, linewidth=1.5)
+            ax.plot(x[1], y, marker, color=shade, markerfacecolor=face, markersize=4.5)
     ax.set(xlim=(-0.5, len(collections) - 0.5), ylim=(len(rows) - 0.4, -0.5))
-    ax.set_xticks(
-        range(len(collections)), [as_text(name).replace("-", "-\n") for name in collections], size=9
-    )
+    names = [as_text(name).replace("-", "-\n") for name in collections]
+    ax.set_xticks(range(len(collections)), names, size=9)
     ax.set_yticks(range(len(rows)), rows, size=9)
     for label in ax.get_yticklabels():
         if label.get_text() in groups:
@@ -43,7 +49,9 @@ def plot_verdicts(verdicts: pd.DataFrame, groups: Mapping[str, list[str]]) -> No
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
     ax.spines[:].set_visible(False)
     keys = [Line2D([], [], color=shade, marker=mark, label=name) for name, (shade, mark) in _VERDICTS.items()]
-    figure.legend(handles=keys, loc="outside lower right", ncols=3)
+    for name, face in ("fixed stop", "black"), ("validation stop", "white"):
+        keys.append(Line2D([], [], color="black", marker="o", markerfacecolor=face, linewidth=0, label=name))
+    figure.legend(handles=keys, loc="outside lower right", ncols=3, fontsize=9)
 
 
 def plot_bits(information: pd.DataFrame) -> None:

@@ -30,6 +30,7 @@ _MODELS = {
     "binary-C-2": "#117733",
     "discrete-translation": "#cc79a7",
     "MoM-LDA": "#8c564b",
+    "MoM-LDA-shared": "#c49c94",
     "word-gaussians": "#17becf",
     "CRM": "#9467bd",
     "kernel-annotator": "#b2182b",

@@ -6,10 +6,13 @@ from urllib.parse import quote
 
 import pandas as pd
 
+from wordpix.report.evidence import Evidence, lacks_of
 from wordpix.report.verdicts import verdicts
 from wordpix.study import STAGING
 from wordpix.study.parameters import find_root, load_parameters
 from wordpix.study.provenance import Provenance
+
+_EVIDENCE = {"claims", "information_samples", "visualness"}
 
 
 class NoResult(LookupError):
@@ -80,17 +83,11 @@ class Results:
         return ", ".join(links).replace("*", r"\*")
 
     def verdicts(self) -> pd.DataFrame:
-        """For each real collection that has samples to pair."""
-        real = [name for name in self.folders if not self.params.collections[name].record.synthetic]
-        found = {self.title(name): self._verdicts(name) for name in real}
-        table = pd.concat(
-            found or {"no real collection": verdicts({}, self.params.protocol)}, names=["collection"]
-        )
-        return table.reset_index(0).reset_index(drop=True)
-
-    def _verdicts(self, name: str) -> pd.DataFrame:
-        definition = self.params.collections[name]
-        lacks = [] if definition.record.has_pictures else ["cuts"]
-        if definition.reader == "corel16k":  # which has tokens
-            lacks.append("features")
-        return verdicts(self._tables[name], self.params.protocol_of(name), lacks)
+        """On each real collection that has a table which a claim reads."""
+        evidence = {}
+        for name, tables in self._tables.items():
+            definition = self.params.collections[name]
+            if not definition.record.synthetic and tables.keys() & _EVIDENCE:
+                lacks = lacks_of(definition, self.params.regions_of(name))
+                evidence[self.title(name)] = Evidence.of(tables, self.params.protocol_of(name), lacks)
+        return verdicts(evidence)

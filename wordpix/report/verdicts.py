@@ -1,121 +1,209 @@
-"""The papers' claims, judged on one collection's results and on the papers' own tables."""
+"""The papers' claims, judged on each collection at each stop, and then over all of those together."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
-from wordpix.measures.intervals import CONFIDENCE, paired_interval
-from wordpix.report.claims import CLAIMS, INTERVAL, Claim, Tables
-from wordpix.study.papers import PAPER_TABLES, paper_table
-from wordpix.study.samples import Protocol
+from wordpix.measures.intervals import Estimate, paired_estimate
+from wordpix.report.claims import CLAIMS, OWN_ERROR, Claim
+from wordpix.report.evidence import SHUFFLED, Evidence, papers_tables
+from wordpix.study.stopping import FIXED, VALIDATION
 
-RELEASED, REGION_PR = "released", "region PR"  # an option and a measure of choices.csv
+HOLDS, FAILS, EQUAL, UNDECIDED = "holds", "fails", "equal within a margin", "undecided"
+NOT_COMPARABLE, NOT_APPLICABLE = "not comparable", "not applicable"
+REPLICATES, ON_STOP, ON_COLLECTION = "replicates", "depends on the stop", "depends on the collection"
+STANDINGS = (REPLICATES, EQUAL, ON_STOP, ON_COLLECTION, FAILS, UNDECIDED, NOT_COMPARABLE)
 COLUMNS = [
-    *("claim", "verdict", "quantity", *INTERVAL),
+    *("collection", "claim", "verdict", "quantity", "mean", "low", "high"),
     *("paper", "section", "scope", "test", "quantities", "above", "below", "reversed_by"),
+    *("stopping", "shuffled", "margin", "start_share", "lacks"),
+    *("tests", "corrected", "corrected_low", "corrected_high", "pictures_needed"),
 ]
 
 
-def verdicts(tables: Tables, protocol: Protocol, lacks: Collection[str] = ()) -> pd.DataFrame:
-    """A row a claim. The protocol says how far the samples overlap.
+class Decision(NamedTuple):
+    verdict: str
+    low: float
+    high: float
 
-    A claim that `needs` what the collection `lacks` keeps its figures, but is not comparable.
+
+def estimates_of(quantities: pd.DataFrame, test_ratio: float) -> dict[str, Estimate]:
+    """From a test's (samples, quantities)."""
+    if list(quantities.index) == OWN_ERROR:
+        return {str(name): Estimate(own["mean"], own["error"], np.inf) for name, own in quantities.items()}
+    columns = zip(quantities.columns, quantities.to_numpy().T, strict=True)
+    return {name: paired_estimate(values, test_ratio) for name, values in columns}
+
+
+def decide(estimates: Mapping[str, Estimate], margin: float = 0.0, tests: int = 1) -> Decision:
+    """A claim says that its least quantity is positive, so one interval for that least decides both ways.
+
+    Each end is wrong with a chance of at most 2.5% / `tests`. The least lies below the low end only if
+    its own quantity does. But any quantity may pull the high end under it, so there they share the chance.
     """
+    if not estimates:
+        return Decision(NOT_APPLICABLE, np.nan, np.nan)
+    low = float(np.min([one.ends(tests)[0] for one in estimates.values()]))
+    high = float(np.min([one.ends(tests * len(estimates))[1] for one in estimates.values()]))
+    low, high = round(low, 9), round(high, 9)  # rounding error decides nothing
+    if low > 0:
+        return Decision(HOLDS, low, high)
+    if high < 0:
+        return Decision(FAILS, low, high)
+    return Decision(EQUAL if -margin < low and high < margin else UNDECIDED, low, high)
+
+
+def standing(rows: pd.DataFrame) -> str:
+    """Of one claim, from its rows of `verdicts`."""
+    if not rows.corrected.isin([HOLDS, FAILS, EQUAL, UNDECIDED]).any():
+        return NOT_COMPARABLE
+    decided = rows[rows.corrected.isin([HOLDS, FAILS, EQUAL])]
+    outcomes = set(decided.corrected)
+    if len(outcomes) < 2:
+        outcome = outcomes.pop() if outcomes else UNDECIDED
+        return REPLICATES if outcome == HOLDS else outcome
+    if ((-decided.margin < decided.corrected_low) & (decided.corrected_high < decided.margin)).all():
+        return EQUAL
+    return ON_STOP if (decided.groupby("collection").corrected.nunique() > 1).any() else ON_COLLECTION
+
+
+def standings(verdicts: pd.DataFrame) -> pd.Series:
+    """By claim."""
+    return pd.Series(
+        {name: standing(rows) for name, rows in verdicts.groupby("claim", sort=False)}, dtype=str
+    )
+
+
+def verdicts(collections: Mapping[str, Evidence]) -> pd.DataFrame:
+    """A row for each claim, collection and stop.
+
+    `verdict` is by that row's plain 95% interval. For `corrected`, all of a claim's rows share the 5%.
+    """
+    tables = {
+        (title, stopping): evidence.tables(stopping)
+        for title, evidence in collections.items()
+        for stopping in (FIXED, VALIDATION)
+    }
     rows = []
-    reversals = reversed_by(under_choices(tables.get("choices"), protocol))
     for name, claim in CLAIMS.items():
-        found = verdict(_quantities(claim, tables), protocol.test_ratio(claim.split))
-        if found["verdict"] != "not applicable" and set(claim.needs) & set(lacks):
-            found["verdict"] = "not comparable"
+        found = {place: claim(own) for place, own in tables.items()}
+        tests = sum(
+            not quantities.empty and not collections[title].lacking(claim.needs)
+            for (title, stopping), quantities in found.items()
+            if claim.has_stop or stopping == FIXED
+        )
         about = {"claim": name, "section": claim.section, "scope": claim.scope, "test": claim.description}
-        rows.append(about | found | {"paper": paper_verdicts()[name], "reversed_by": reversals.get(name, "")})
+        about |= {"paper": paper_verdict(name), "margin": margin_of(name), "tests": tests}
+        about |= {"quantity": "", "shuffled": "", "reversed_by": ""}
+        for (title, stopping), quantities in found.items():
+            evidence = collections[title]
+            row = about | {"collection": title, "stopping": stopping, "lacks": evidence.lacking(claim.needs)}
+            if row["lacks"] or quantities.empty:
+                outcome = NOT_COMPARABLE if row["lacks"] else NOT_APPLICABLE
+                rows.append(row | {"verdict": outcome, "corrected": outcome})
+            else:
+                rows.append(row | _judged(name, quantities, evidence, stopping, tests))
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def under_choices(choices: pd.DataFrame | None, protocol: Protocol) -> pd.DataFrame:
-    """A row for each claim that notebook 16's table can test, and each option in it.
-
-    `lean` is the verdict by the signs of the means alone. `released` is that lean under the released
-    settings, on the same samples and methods.
-    """
-    rows = []
-    if choices is not None:
-        for (choice, option), scores in choices.groupby(["choice", "option"], sort=False):
-            released = choices[(choices.option == RELEASED) & choices.method.isin(scores.method)]
-            varied, released = _as_tables(scores), _as_tables(released)
-            for name, claim in CLAIMS.items():
-                if not (quantities := _quantities(claim, varied)).empty:
-                    found = verdict(quantities, protocol.test_ratio(claim.split))["verdict"]
-                    leans = _lean(quantities), _lean(_quantities(claim, released))
-                    rows.append((name, choice, option, found, *leans))
-    return pd.DataFrame(rows, columns=["claim", "choice", "option", "verdict", "lean", "released"])
+@cache
+def margin_of(name: str) -> float:
+    """The paper's own difference, where its tables give one that is above the claim's least margin."""
+    claim = CLAIMS[name]
+    return float(np.fmax(claim.least_margin, _in_paper(name))) if claim.least_margin else 0.0
 
 
-def reversed_by(judged: pd.DataFrame) -> pd.Series:
-    """By claim, the options of `under_choices` that turn its lean; with * where the intervals agree."""
-    rows = judged[judged.lean != judged.released]
-    names = [f"{r.choice}: {r.option}{'*' * (r.verdict == r.lean)}" for r in rows.itertuples()]
-    named = pd.Series(names, rows.claim, dtype=str).groupby(level=0).agg("; ".join)
-    return named.reindex(judged.claim.unique(), fill_value="none")
+def paper_verdict(name: str) -> str:
+    """The test on its paper's tables. Printed means cannot be paired, so the sign decides."""
+    least = _in_paper(name)
+    return NOT_APPLICABLE if np.isnan(least) else HOLDS if least > 0 else FAILS
 
 
-def verdict(quantities: pd.DataFrame, test_ratio: float = 0.0) -> dict[str, object]:
-    """From (samples, quantities): it holds if every 95% interval is above 0, and fails if one is below.
-
-    Any one of many could fall below by chance, so for failing they share the 5% (Bonferroni).
-    The quantity shown is the one that decides.
-    """
-    if len(quantities) < 2 or quantities.empty:
-        return {"verdict": "not applicable" if quantities.empty else "undecided"}
-    if list(quantities.index) == INTERVAL:
-        mean, low, high = (quantities.loc[row] for row in INTERVAL)
-        ceiling = high
-    else:
-        ends = np.transpose([paired_interval(column, test_ratio) for column in quantities.to_numpy().T])
-        mean, low, high = (pd.Series(row, quantities.columns) for row in ends)
-        freedom, tail = quantities.count() - 1, (1 - CONFIDENCE) / 2
-        ceiling = mean + (high - mean) * stdtrit(freedom, tail / len(mean)) / stdtrit(freedom, tail)
-    outcome = _outcome(low, ceiling)
-    name = (ceiling if outcome == "fails" else low.fillna(0)).idxmin()
-    shown = {"quantity": name, "mean": mean[name], "low": low[name], "high": high[name]}
-    tally = {"quantities": len(mean), "above": (low > 0).sum(), "below": (ceiling < 0).sum()}
-    return {"verdict": outcome} | shown | tally
+def samples_needed(estimate: Estimate, deviation: float, margin: float, tests: int) -> float:
+    """How many disjoint samples, of this `deviation`, would decide if the mean stayed where it is."""
+    room = max(abs(estimate.mean), margin - abs(estimate.mean))
+    counts = np.unique(np.geomspace(2, 1e6, 400).astype(int))
+    reaches = (Estimate(0, deviation / np.sqrt(count), count - 1).ends(tests)[1] for count in counts)
+    return next((float(count) for count, reach in zip(counts, reaches, strict=True) if reach < room), np.nan)
 
 
 @cache
-def paper_verdicts() -> dict[str, str]:
-    """Each test on its paper's tables, as one sample. Printed means cannot be paired, so signs decide."""
-    weighted = {name: f"weighted_{name}" for name in ("entropy", "conditional_entropy")}
-    tables = {
-        "annotation": pd.concat(map(paper_table, (1, 2, 3))),
-        "correspondence": paper_table(4),
-        "information_samples": pd.read_csv(PAPER_TABLES).rename(columns=weighted).assign(words="real"),
+def _in_paper(name: str) -> float:
+    return float(CLAIMS[name](papers_tables()).mean().min())
+
+
+def _judged(
+    name: str, quantities: pd.DataFrame, evidence: Evidence, stopping: str, tests: int
+) -> dict[str, object]:
+    claim, margin = CLAIMS[name], margin_of(name)
+    ratio = evidence.protocol.test_ratio(claim.split)
+    estimates = estimates_of(quantities, ratio)
+    least = min(estimates, key=lambda quantity: round(estimates[quantity].mean, 9))
+    plain, corrected = decide(estimates, margin), decide(estimates, margin, tests)
+    row: dict[str, object] = {
+        **plain._asdict(),
+        "quantity": least,
+        "mean": estimates[least].mean,
+        "quantities": len(estimates),
+        "above": sum(one.ends()[0] > 0 for one in estimates.values()),
+        "below": sum(one.ends(len(estimates))[1] < 0 for one in estimates.values()),
+        "start_share": _start_share(claim, quantities, least, evidence, stopping),
+        "corrected": corrected.verdict,
+        "corrected_low": corrected.low,
+        "corrected_high": corrected.high,
     }
-    tables = {stem: table.assign(sample=0) for stem, table in tables.items()}
-    return {name: _lean(_quantities(claim, tables)) for name, claim in CLAIMS.items()}
+    if claim.is_learning:
+        row["shuffled"] = decide(estimates_of(claim(evidence.tables(stopping, SHUFFLED)), ratio)).verdict
+    if stopping == FIXED:
+        row["reversed_by"] = _reversed_by(claim, plain.verdict, evidence)
+    if corrected.verdict == UNDECIDED:
+        row["pictures_needed"] = _pictures_needed(quantities, estimates, evidence, ratio, margin, tests)
+    return row
 
 
-def _as_tables(scores: pd.DataFrame) -> Tables:
-    on_regions = scores.measure == REGION_PR
-    named = {"correspondence": scores[on_regions].assign(measure="PR")} if on_regions.any() else {}
-    return {"annotation": scores[~on_regions]} | named
+def _pictures_needed(
+    quantities: pd.DataFrame,
+    estimates: Mapping[str, Estimate],
+    evidence: Evidence,
+    test_ratio: float,
+    margin: float,
+    tests: int,
+) -> float:
+    """In disjoint samples of the present size or, for a word, with that word."""
+    name = min(estimates, key=lambda quantity: estimates[quantity].ends(tests)[0])
+    if min(one.mean for one in estimates.values()) < 0:  # then that one decides, at the high end
+        name = min(estimates, key=lambda quantity: estimates[quantity].mean)
+        tests *= len(estimates)
+    estimate = estimates[name]
+    if list(quantities.index) == OWN_ERROR:
+        reach = estimate.ends(tests)[1] - estimate.mean
+        return float(np.ceil(quantities[name]["pictures"] * (reach / estimate.mean) ** 2))
+    # Overlapping samples vary less among themselves than disjoint ones would.
+    deviation = quantities[name].std() * np.sqrt(1 + test_ratio)
+    return float(np.ceil(samples_needed(estimate, deviation, margin, tests) * evidence.pictures))
 
 
-def _lean(quantities: pd.DataFrame) -> str:
-    return _outcome(quantities.mean(), quantities.mean())
+def _start_share(
+    claim: Claim, quantities: pd.DataFrame, name: str, evidence: Evidence, stopping: str
+) -> float:
+    """Of the variance over samples that is left after averaging the starts; NaN if a method had only one."""
+    each = [claim(evidence.tables(stopping, start=start)) for start in evidence.starts]
+    if len(each) < 2 or any(one.shape != quantities.shape for one in each) or not claim.has_stop:
+        return np.nan
+    within = pd.concat([one[name] for one in each], axis=1).var(axis=1).mean()
+    return float(np.minimum(1, within / len(each) / (quantities[name].var() + 1e-30)))
 
 
-def _outcome(low: pd.Series, high: pd.Series) -> str:
-    if low.empty:
-        return "not applicable"
-    return "fails" if (high < 0).any() else "holds" if (low > 0).all() else "undecided"
-
-
-def _quantities(claim: Claim, tables: Tables) -> pd.DataFrame:
-    try:
-        return claim(tables).dropna(axis=1, how="all")
-    except KeyError:
-        return pd.DataFrame()
+def _reversed_by(claim: Claim, verdict: str, evidence: Evidence) -> str:
+    """The first of our other readings under which the plain interval lies wholly on the other side of 0."""
+    ratio = evidence.protocol.test_ratio(claim.split)
+    others = {
+        reading: decide(estimates_of(claim(tables), ratio)).verdict
+        for reading, tables in evidence.other_readings().items()
+    }
+    if set(others.values()) <= {NOT_APPLICABLE}:
+        return ""
+    return next((reading for reading, other in others.items() if {verdict, other} == {HOLDS, FAILS}), "none")

@@ -44,6 +44,7 @@ class Parameters(Settings):
     iterations: sections.IterationsSettings = sections.IterationsSettings()
     refusal: sections.RefusalSettings = sections.RefusalSettings()
     correspondence: sections.CorrespondenceSettings = sections.CorrespondenceSettings()
+    claims: sections.ClaimsSettings = sections.ClaimsSettings()
     information: sections.InformationSettings = sections.InformationSettings()
     visualness: sections.VisualnessSettings = sections.VisualnessSettings()
     beyond: sections.BeyondSettings = sections.BeyondSettings()

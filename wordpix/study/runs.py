@@ -105,7 +105,7 @@ def computed_run(
             return score_correspondence(None, sample) if of_regions else score_prior(sample)
         return scorer(study.model(sample, method), sample)  # type: ignore[operator]
 
-    models = [model] if model else study.params.fit.models
+    models = [model] if model else study.able(study.params.fit.models)
     scores = study.each(score, ["prior", *models], study.samples[:samples])
     settings = bearing(study.params.settings_of(study.collection))
     return Run(name, scores, settings, models, ignored_settings(study.params, study.collection))

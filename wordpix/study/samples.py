@@ -24,12 +24,15 @@ class Protocol(Settings):
     train_share: float = Field(0.75, gt=0, lt=1)
     min_word_count: int = Field(20, ge=1)
     split: Literal["drawn", "given"] | None = None  # None: given, if the user gave one
+    disjoint: bool = False  # each sample has a part of the pictures, or of the groups, to itself
 
     def test_ratio(self, split: str = "heldout") -> float:
         """How far its samples overlap, for `paired_interval`: test pictures for each training picture.
 
         Novel pictures are drawn by whole groups, so for them the groups count, if they overlap more.
         """
+        if self.disjoint:
+            return 0.0
         share = min(self.train_share, self.seen_groups) if split == "novel" else self.train_share
         return (1 - share) / share
 
@@ -41,6 +44,7 @@ class ProtocolKeys(TypedDict, total=False):
     train_share: float
     min_word_count: int
     split: Literal["drawn", "given"]
+    disjoint: bool
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,6 +92,9 @@ def draw_samples(
         if corpus.parts is None:
             raise InputError("protocol.split is `given`, but this collection comes with no split")
         samples = [_given_sample(corpus, 0, protocol)]
+    elif protocol.disjoint:
+        parts = _disjoint_parts(corpus, protocol)
+        samples = [_drawn_sample(part, n, part.first_copies(), protocol) for n, part in enumerate(parts)]
     else:
         firsts = corpus.first_copies()
         samples = [_drawn_sample(corpus, n, firsts, protocol) for n in range(protocol.samples)]
@@ -205,6 +212,17 @@ def _check_all_have_parts(corpus: Corpus) -> None:
             f"the collection has a training and a held-out part, but {outside:,} pictures are in neither: "
             "set protocol.split to `given` to leave them out, or to `drawn` to draw samples from all"
         )
+
+
+def _disjoint_parts(corpus: Corpus, protocol: Protocol) -> list[Corpus]:
+    units = corpus.first_copies() if corpus.groups is None else corpus.groups
+    names = np.random.default_rng(protocol.seed).permutation(np.unique(units))
+    if len(names) < protocol.samples:
+        kind = "pictures" if corpus.groups is None else "groups"
+        raise InputError(
+            f"{len(names)} {kind} cannot make {protocol.samples} disjoint samples: lower protocol.samples"
+        )
+    return [corpus.take(np.isin(units, own)) for own in np.array_split(names, protocol.samples)]
 
 
 def _given_sample(corpus: Corpus, number: int, protocol: Protocol) -> Sample:

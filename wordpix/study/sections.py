@@ -1,6 +1,6 @@
 """The schema of each section of params.yaml."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, ConfigDict, Field, PositiveInt
 
@@ -80,6 +80,16 @@ class RefusalSettings(Settings):
 class CorrespondenceSettings(Settings):
     shown_model: str = "binary-C-2"  # Figure 6
     shown_pictures: int = Field(4, ge=1)  # of each kind
+
+
+class ClaimsSettings(Settings):
+    """For notebooks 16 and 17."""
+
+    # Settings of the hierarchical models, as notebook 16 calibrated them to the paper.
+    reading: dict[str, str | int | float] = {"start": "paper", "start_subsets": 0, "start_variance": 1000.0}
+    starts: int = Field(3, ge=1)  # of each method that a claim compares closely
+    validation_share: Share = 0.1  # of the training pictures
+    smaller: dict[str, dict[str, Any]] = {}  # by collection, overrides by dotted key
 
 
 class ContextSettings(Settings):

@@ -109,6 +109,10 @@ class Study(Keyed):
     def takes(self, method: str, setting: str) -> bool:
         return setting in self.new_model(method).settings_type.model_fields
 
+    def able(self, methods: Iterable[str]) -> list[str]:
+        """Those that can be fitted to this collection: some models refuse tokens."""
+        return [name for name in methods if self.new_model(name).takes_tokens or not self.corpus.has_tokens]
+
     def model(self, sample: Sample, name: str, **settings: object) -> Model:
         """Fitted to the sample's training pictures."""
         return self.fit(self.new_model(name, sample, **settings), sample.train)
