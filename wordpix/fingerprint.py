@@ -6,6 +6,7 @@ difference.
 
 import ast
 import hashlib
+import json
 import os
 import re
 import sys
@@ -13,6 +14,7 @@ import sysconfig
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -30,6 +32,7 @@ _REGISTRY = "wordpix.models.registry"
 _NUMERICAL = {name: name for name in ("numpy", "scipy", "numba", "pandas", "torch", "transformers")}
 _NUMERICAL |= {"PIL": "pillow", "skimage": "scikit-image", "sklearn": "scikit-learn", "pi_heif": "pi-heif"}
 _NUMERICAL |= {"pycocotools": "pycocotools", "textblob": "textblob"}
+_PARSER = Path(__file__).read_bytes() + repr(_HOMES).encode()  # all else that a `Source` rests on
 _IMPORTED = time.time()
 _first_seen: dict[Path, str] = {}
 _parsing = threading.Lock()  # Python 3.11's parser fails when two threads of a Dask worker are in it
@@ -125,7 +128,9 @@ def code_files(modules: Iterable[str], leave_out: tuple[str, ...] = ()) -> dict[
 def read_source(file: Path) -> Source:
     """A user's file is read every time: two quick edits can leave one stamp."""
     path = str(file)
-    return _stamped_source(path, stamp(path)) if path.startswith(str(PACKAGE)) else _source_in(path)
+    if path.startswith(f"{PACKAGE}{os.sep}"):
+        return _stamped_source(path, stamp(path))
+    return _source_in(path, file.read_bytes())
 
 
 @cache
@@ -229,8 +234,7 @@ def _top(module: str) -> str:
     return module.partition(".")[0]
 
 
-def _source_in(path: str) -> Source:
-    content = Path(path).read_bytes()
+def _source_in(path: str, content: bytes) -> Source:
     if not path.endswith(".py"):
         return Source(digest(content.splitlines()), frozenset(), frozenset())
     return parse_source(content, os.path.basename(path))
@@ -238,7 +242,19 @@ def _source_in(path: str) -> Source:
 
 @cache
 def _stamped_source(path: str, _: str) -> Source:
-    return _source_in(path)
+    """Kept beside Python's compiled copy, as every kernel and worker would spend a second on parsing."""
+    file = Path(path)
+    kept = file.parent / "__pycache__" / f"{file.name}.{sys.implementation.cache_tag}.json"
+    content = file.read_bytes()
+    key = hashlib.sha256(content + _PARSER).hexdigest()
+    with suppress(OSError, ValueError, KeyError):
+        code, imports, strings = json.loads(kept.read_bytes())[key]
+        return Source(code, frozenset(imports), frozenset(strings))
+    source = _source_in(path, content)
+    with suppress(OSError):
+        kept.parent.mkdir(exist_ok=True)
+        kept.write_text(json.dumps({key: source}, default=sorted))
+    return source
 
 
 def _outline(node: Any, met: list[ast.AST]) -> Any:

@@ -4,6 +4,7 @@ A user's code is taken as it is loaded, with all that it refers to, and without 
 The package's is taken from its files, and another library's from its version.
 """
 
+import copyreg
 import dataclasses
 import dis
 import hashlib
@@ -13,6 +14,7 @@ import re
 import sys
 import time
 from collections.abc import Iterator
+from enum import Enum
 from functools import cache, cached_property
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -115,13 +117,17 @@ class Key:
             return self._of(inner)  # a method, cache or compiler around a function
         if isinstance(value, BaseModel):
             return self._of((type(value), dict(value)))
+        if isinstance(value, Enum):
+            return self._of((type(value), value.value))
         return self._pickled(value)
 
     def _pickled(self, value: Any) -> object:
+        reduce = copyreg.dispatch_table.get(type(value))
         try:
-            reduced = value.__reduce_ex__(4)
+            reduced = reduce(value) if reduce else value.__reduce_ex__(4)
         except Exception:  # a lock, a connection or an open file
-            return self.reads.add(UNSEEN)
+            self.reads.add(UNSEEN)
+            return None
         if isinstance(reduced, str):
             return reduced, _library_key(getattr(value, "__module__", None))
         return self._of([list(part) if isinstance(part, Iterator) else part for part in reduced])
@@ -165,27 +171,34 @@ class Key:
 
     def _class(self, kind: type) -> object:
         self.modules.add(kind.__module__)
-        own = {name: value for name, value in sorted(vars(kind).items()) if _is_written(name, value)}
+        members = {
+            name: value for name, value in sorted(vars(kind).items()) if _is_written(kind, name, value)
+        }
         fields: list[object] = []
         if issubclass(kind, BaseModel):
             fields = [(name, repr(field.default)) for name, field in kind.model_fields.items()]
         elif dataclasses.is_dataclass(kind):
-            fields = [
-                (field.name, field.default, field.default_factory) for field in dataclasses.fields(kind)
-            ]
-        return self._of([kind.__bases__, own, fields])
+            fields = [(f.name, f.default, f.default_factory) for f in dataclasses.fields(kind)]
+        elif issubclass(kind, Enum):
+            fields = list(kind.__members__.items())
+        return self._of([kind.__bases__, members, fields])
 
 
 def _changed_at(path: str) -> int:
     return os.stat(path).st_ctime_ns if os.path.exists(path) else 0
 
 
-def _is_written(name: str, member: object) -> bool:
-    """By the class's author, and not by Python or a decorator."""
+def _is_written(kind: type, name: str, member: Any) -> bool:
+    """By the class's author. What Python adds differs between its versions."""
+    if issubclass(kind, Enum) and (isinstance(member, kind) or name.startswith("_") and name.endswith("_")):
+        return False
     if not isinstance(member, FunctionType):
-        return not name.startswith(_BOOKKEEPING)
-    generated = inspect.unwrap(member).__code__.co_qualname.startswith("__create_fn__")
-    return not generated and member.__module__ != "dataclasses"
+        return not name.startswith(_BOOKKEEPING) and type(member).__name__ != "_tuplegetter"
+    function = inspect.unwrap(member)
+    if not name.startswith("__") or not isinstance(function, FunctionType):
+        return True
+    is_standard = function.__module__ in sys.stdlib_module_names
+    return not is_standard and not function.__code__.co_qualname.startswith("__create_fn__")
 
 
 def _closure(function: FunctionType) -> dict[str, object]:
