@@ -236,7 +236,9 @@ def test_a_model_that_its_file_does_not_hold_is_refused(project):
     set_parameters(project, variants=MINE)
     with pytest.raises(InputError, match="mine does not come back .* does not hold `weights`"):
         remembered(Study("toy"))
-    assert not list(project.glob("data/cache/*/fits/*"))
+    with pytest.raises(InputError, match="does not hold `weights`"):
+        Study("toy").new_model("mine").fit(masked()).save(project / "mine.model")
+    assert not list(project.glob("data/cache/*/fits/*")) and not (project / "mine.model").exists()
 
 
 @pytest.mark.parametrize(

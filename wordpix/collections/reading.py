@@ -68,4 +68,5 @@ def reading_code(definition: Definition, settings: RegionSettings) -> str:
         modules.append(_CUTTING)
     if definition.label_images:
         modules.append(_MASKS)
-    return files_code_digest(code_files([__name__], leave_out=(_CUTTING, _MASKS)) | code_files(modules))
+    common = code_files([__name__], leave_out=(_CUTTING, _MASKS))
+    return files_code_digest(common | code_files(modules, leave_out=settings.unused_modules))

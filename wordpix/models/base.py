@@ -12,6 +12,7 @@ from pydantic import Field
 
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
+from wordpix.models.reloading import check_reloaded, restore_into, trial_of
 from wordpix.schema import Settings
 from wordpix.storage import write_arrays
 from wordpix.ties import rounded
@@ -40,6 +41,7 @@ class Model(ABC):
     label: str | None = None  # the name under which a study lists it; not saved
     rule: str | None = None  # the one inference rule by which a study scores it; not saved
     vocabulary_: tuple[str, ...]
+    _trial: Corpus | None = None  # for a user's class, the pictures on which its file is tried
 
     def __init__(
         self, name: str | None = None, settings: ModelSettings | None = None, **changes: object
@@ -89,6 +91,8 @@ class Model(ABC):
         vars(self).pop("backbone_", None)
         if corpus.backbone:
             self.backbone_ = corpus.backbone
+        if not type(self).__module__.startswith("wordpix."):
+            self._trial = trial_of(corpus)
         steps = self._fit(corpus)
         yield from steps if isinstance(steps, Iterator) else [1]
 
@@ -131,7 +135,12 @@ class Model(ABC):
         return header | {"vocabulary": self.vocabulary_, "arrays": names}, arrays
 
     def save(self, path: str | Path) -> None:
-        write_arrays(path, "model", FORMAT, *self.state())
+        """Refused if the model would predict differently once it is loaded."""
+        state = self.state()
+        if self._trial is not None:
+            blank = type(self)(self.name, **dict(self.settings))
+            check_reloaded(self, restore_into(blank, *state), self._trial)
+        write_arrays(path, "model", FORMAT, *state)
 
     @abstractmethod
     def _fit(self, corpus: Corpus) -> Iterator[int] | None:

@@ -10,12 +10,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from wordpix.corpus import Corpus
-from wordpix.errors import InputError
 from wordpix.models.base import FORMAT, Model
-from wordpix.models.registry import checked_class, restore_into
+from wordpix.models.registry import checked_class
+from wordpix.models.reloading import check_reloaded, predictions, restore_into
 from wordpix.storage import read_arrays
 
-_TRIED = 200  # pictures, on which a model and its reloaded copy must agree
 WORDS = ["sky", "sea", "grass", "tiger", "jet"]
 
 
@@ -43,31 +42,9 @@ def check_model(model: type[Model] | Model) -> None:
             every_prediction(fitted, Corpus.from_lists([[10**9], [0, 777]], [[], []]))
 
 
-def check_reloaded(fitted: Model, loaded: Model, corpus: Corpus, tolerance: float = 0.0) -> None:
-    """Refuse a model whose copy from its file does not predict as it does."""
-    lost = [
-        f"`{name}`"
-        for name, value in vars(fitted).items()
-        if not name.endswith("_") and not _is_equal(value, vars(loaded).get(name))
-    ]
-    cause = f"its file does not hold {', '.join(lost)}" if lost else "a list or tuple comes back as an array"
-    fault = (
-        f"{fitted.label or fitted.name} does not come back from its file as it was fitted ({cause}):"
-        " keep all that `_fit` learns in arrays and numbers whose names end in `_`"
-    )
-    some = corpus.take(slice(None, None, -(-len(corpus) // _TRIED)))
-    expected = _predictions(fitted, some)
-    try:
-        found = _predictions(deepcopy(loaded), some)
-    except Exception as error:
-        raise InputError(fault) from error
-    if not np.allclose(found, expected, rtol=0, atol=tolerance, equal_nan=True):
-        raise InputError(fault)
-
-
 def every_prediction(model: Model, corpus: Corpus) -> np.ndarray:
     """The rows for pictures under every rule, and then those for regions. Each must be a distribution."""
-    rows = _predictions(model, corpus)
+    rows = predictions(model, corpus)
     if not np.isfinite(rows).all():
         raise AssertionError("a row of weights is NaN, infinite or 0 for every word: add a small floor")
     if rows.min() < 0:
@@ -119,21 +96,8 @@ def _check_repeatable(new: Callable[[], Model], tokens: bool) -> Model:
     with TemporaryDirectory() as folder:
         model.save(file := Path(folder, "model"))
         loaded = restore_into(new(), *read_arrays(file, "model", FORMAT))
-    check_reloaded(model, loaded, unseen)
+    check_reloaded(model, loaded, unseen, tolerance=0)
     return model
-
-
-def _predictions(model: Model, corpus: Corpus) -> np.ndarray:
-    with np.errstate(invalid="ignore"):
-        words = [model.predict_words(corpus, rule) for rule in model.region_rules + model.picture_rules]
-        return np.vstack(words + [model.predict_regions(corpus, rule) for rule in model.region_rules])
-
-
-def _is_equal(a: object, b: object) -> bool:
-    try:
-        return bool(np.all(a == b))
-    except ValueError:  # arrays of different shapes
-        return False
 
 
 def _same(found: np.ndarray, expected: np.ndarray, fault: str, tolerance: float = 0.0) -> None:

@@ -1,7 +1,5 @@
 """Models by name, new or from a file."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 from inspect import isabstract
 from itertools import product
@@ -12,6 +10,7 @@ import numpy as np
 
 from wordpix.errors import InputError
 from wordpix.models.base import FORMAT, Model
+from wordpix.models.reloading import reading, restore_into
 from wordpix.storage import read_arrays
 
 
@@ -76,7 +75,7 @@ def make_model(name: str, **settings: object) -> Model:
 
 def restore_model(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
     """The inverse of `Model.state`. It imports nothing that the header names."""
-    with _reading():
+    with reading():
         if (name := header["name"]) not in BUILT_IN and name not in REGISTERED:
             raise InputError(
                 f"this model is a {name!r}, which is not built in: import its class, and call"
@@ -85,23 +84,6 @@ def restore_model(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Mode
         return restore_into(make_model(name, **header["settings"]), header, arrays)
 
 
-def restore_into(model: Model, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
-    """Give `model` the fitted state of a file, and return it. It keeps its own name and settings."""
-    with _reading():
-        state = {name: arrays[name] for name in header["arrays"] if name.endswith("_")}
-        model.vocabulary_ = tuple(header["vocabulary"])
-    vars(model).update({name: value if value.ndim else value.item() for name, value in state.items()})
-    return model
-
-
 def load_model(path: str | Path) -> Model:
     """The fitted model that `save` wrote. Register a class of your own first."""
     return restore_model(*read_arrays(path, "model", FORMAT))
-
-
-@contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except (AttributeError, KeyError, TypeError) as error:
-        raise InputError(f"the model file is damaged ({error})") from error

@@ -22,10 +22,9 @@ from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.fingerprint import code_digest, digest
 from wordpix.models.base import FORMAT, Model
-from wordpix.models.checks import check_reloaded
-from wordpix.models.registry import restore_into
+from wordpix.models.reloading import check_reloaded, restore_into, trial_of
 from wordpix.reads import UNSEEN, Read, depend_on, observed
-from wordpix.storage import read_arrays
+from wordpix.storage import read_arrays, write_arrays
 from wordpix.study import STAGING
 from wordpix.study.corpora import corpus_name, corpus_of, definition_of
 from wordpix.study.digits import as_csv
@@ -125,14 +124,17 @@ class Study(Keyed):
         def load(file: Path) -> Model:
             return restore_into(restored, *read_arrays(file, "model", FORMAT))
 
+        def save(file: Path) -> None:
+            write_arrays(file, "model", FORMAT, *fitted.state())
+
         if self.cache.read(self.cache.entry(name), load) is None:
-            is_users = bool(key.owners) or type(model).__module__.partition(".")[0] != "wordpix"
+            is_users = bool(key.owners) or not type(model).__module__.startswith("wordpix.")
             fitted, seen = observed(_fitted, model, corpus, is_users)
             if is_users:
                 reads = seen | key.known_reads()
             # A fit that changes its class, or a global value, leaves something that its file does not hold.
             if not is_users or Key(model_parts(model)).digest == key.digest:
-                self.cache.keep(name, [key], reads, fitted.save)
+                self.cache.keep(name, [key], reads, save)
             if self.cache.read(self.cache.entry(name), load) is None:
                 restored = fitted
         variant = (self._params.variants or {}).get(model.label or "")
@@ -196,6 +198,5 @@ def _fitted(model: Model, corpus: Corpus, checked: bool) -> Model:
     with threadpool_limits(1):  # as in a worker, so that sums round alike
         fitted = deepcopy(model).fit(corpus)
     if checked:
-        # A number comes back as Python's, which may round differently beside float32.
-        check_reloaded(fitted, restore_into(deepcopy(model), *fitted.state()), corpus, tolerance=1e-5)
+        check_reloaded(fitted, restore_into(deepcopy(model), *fitted.state()), trial_of(corpus))
     return fitted

@@ -40,6 +40,11 @@ class RegionSettings(Settings):
         return "deep" in self.features
 
     @property
+    def unused_modules(self) -> tuple[str, ...]:
+        """Those that cutting imports, and with these settings never runs."""
+        return () if self.deep else ("wordpix.vision.backbone", "wordpix.vision.deep")
+
+    @property
     def own_functions(self) -> list[str]:
         return [name for name in (self.segment, *self.features) if name and ":" in name]
 

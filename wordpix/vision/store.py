@@ -41,8 +41,7 @@ class PictureStore:
 
 def cutting_key(settings: RegionSettings) -> str:
     """Of the code and libraries that cut and describe a picture with these settings."""
-    unused = () if settings.deep else ("wordpix.vision.backbone", "wordpix.vision.deep")
-    return code_digest("wordpix.vision.extraction", *settings.own_modules, leave_out=unused)
+    return code_digest("wordpix.vision.extraction", *settings.own_modules, leave_out=settings.unused_modules)
 
 
 def read_entry(file: Path | None) -> Arrays:
