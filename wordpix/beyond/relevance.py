@@ -73,7 +73,7 @@ class RelevanceModel(PointModel):
                 logs = np.add.reduceat(logs, part.blob_offsets[:-1])
                 logs[np.equal.outer(chosen[rows], places)] = -1e30
                 table[rows] = self._words_given(logs, known)
-        scores = [prediction_score(rounded(table), trial.word_matrix()) for table in predicted]
+        scores = [prediction_score(table, trial.word_matrix()) for table in predicted]
         return float(_VARIANCES[rounded(scores).argmax()])
 
     def _predict_words(self, corpus: Corpus, rule: str) -> np.ndarray:

@@ -48,7 +48,7 @@ def embed_texts(backbone: str, sentences: Sequence[str]) -> tuple[np.ndarray, fl
     try:
         # Not AutoTokenizer, whose choice for SigLIP needs sentencepiece and protobuf.
         tokenizer = transformers.PreTrainedTokenizerFast.from_pretrained(name, revision=revision)
-        network = transformers.SiglipModel.from_pretrained(name, revision=revision).eval()
+        network = transformers.SiglipModel.from_pretrained(name, revision=revision, dtype=torch.float32)
     except (ImportError, OSError, ValueError) as error:
         raise InputError(f"cannot load the text part of {backbone}: {error}") from None
     # It was trained on sentences padded to its full length, and reads its embedding off the last place.
@@ -58,7 +58,7 @@ def embed_texts(backbone: str, sentences: Sequence[str]) -> tuple[np.ndarray, fl
     )
     with torch.inference_mode():
         texts = [network.text_model(batch).pooler_output for batch in tokens.input_ids.split(_BATCH)]
-        return torch.cat(texts).float().numpy(), network.logit_scale.exp().item(), network.logit_bias.item()
+        return torch.cat(texts).numpy(), network.logit_scale.exp().item(), network.logit_bias.item()
 
 
 def _embeddings(corpus: Corpus) -> np.ndarray:

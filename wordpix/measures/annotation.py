@@ -7,13 +7,14 @@ and returns the mean over the pictures that have a word.
 import numpy as np
 
 from wordpix.errors import InputError
+from wordpix.ties import rounded
 
 LEVELS = np.arange(0, 51)  # x, for a refusal threshold of 10 ** (-x / 10)
 
 
 def prediction_score(predicted: np.ndarray, actual: np.ndarray) -> float:
     """PR: the share of a picture's n words among its n best. Ties go by vocabulary order."""
-    predicted, actual = _scored(predicted, actual)
+    predicted, actual = _scored(rounded(predicted), actual)
     pictures, words = np.nonzero(actual)
     rows, own = predicted[pictures], predicted[pictures, words][:, None]
     ranks, sizes = np.count_nonzero(rows > own, axis=1), np.bincount(pictures)[pictures]
@@ -67,7 +68,7 @@ def gains_over_prior(
 
 
 def threshold(level: float | np.ndarray) -> np.ndarray:
-    return 10.0 ** (-np.asarray(level) / 10)
+    return np.round(10.0 ** (-np.asarray(level) / 10), 15)  # a prior can be exactly 0.01
 
 
 def _scored(predicted: np.ndarray, actual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

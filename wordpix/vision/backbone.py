@@ -26,7 +26,7 @@ class View(NamedTuple):
 
 
 def remembered_views(pictures: Sequence[np.ndarray], backbone: str, side: int, root: Path) -> list[View]:
-    """`views`, kept under `root` in half precision, so that other regions need no second run."""
+    """`views`, kept under `root`, so that other regions need no second run."""
     folder = root / digest(backbone, side, code_digest(__name__))
     files = [
         folder / f"{digest(rgb.shape, hashlib.sha256(rgb.tobytes()).hexdigest())}.npz" for rgb in pictures
@@ -34,9 +34,9 @@ def remembered_views(pictures: Sequence[np.ndarray], backbone: str, side: int, r
     found = list(map(_read_view, files))
     new = [i for i, view in enumerate(found) if view is None]
     for i, view in zip(new, views([pictures[i] for i in new], backbone, side), strict=True):
-        found[i] = half = View(*(values.astype(np.float16) for values in view))
-        write_stored(files[i], _KIND, half._asdict())
-    return [View(*(values.astype(np.float32) for values in view)) for view in found if view]
+        found[i] = view
+        write_stored(files[i], _KIND, view._asdict())
+    return [view for view in found if view]
 
 
 def views(pictures: Sequence[np.ndarray], backbone: str, side: int) -> list[View]:
@@ -68,16 +68,13 @@ def load_network(backbone: str) -> Any:
     quieten_transformers()
     name, _, revision = backbone.partition("@")
     try:
-        network = transformers.AutoModel.from_pretrained(name, revision=revision)
+        network = transformers.AutoModel.from_pretrained(name, revision=revision, dtype=torch.float32)
     except OSError as error:
         raise InputError(f"cannot load {backbone}, which is downloaded on first use: {error}") from None
     network = getattr(network, "vision_model", network)
     if not network.config.model_type.startswith("dinov2") and not _is_siglip(network.config):
         raise InputError(f"{name} is a {network.config.model_type}: a backbone is a DINOv2 or a SigLIP")
-    gpu = torch.cuda.is_available()
-    # bfloat16 is quicker where the processor has it, and far slower where it is emulated.
-    halved = not gpu and torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return network.to("cuda" if gpu else "cpu", torch.bfloat16 if halved else torch.float32).eval()
+    return network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
 
 
 def quieten_transformers() -> None:
@@ -97,8 +94,8 @@ def _run(network: Any, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     batch = torch.from_numpy((pixels / 255 - mean) / deviation).permute(0, 3, 1, 2)
     options = {"interpolate_pos_encoding": True} if siglip else {}
     with torch.inference_mode():
-        output = network(batch.to(network.device, network.dtype), **options)
-    return output.pooler_output.float().cpu().numpy(), output.last_hidden_state.float().cpu().numpy()
+        output = network(batch.to(network.device), **options)
+    return output.pooler_output.cpu().numpy(), output.last_hidden_state.cpu().numpy()
 
 
 def _is_siglip(config: Any) -> bool:

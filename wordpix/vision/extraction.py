@@ -53,7 +53,7 @@ def extract(
     """With `on_error`, an unreadable picture is reported to it and left out. Otherwise it is an error.
 
     With `store`, each finished picture that has a stamp is kept under that folder, and not computed again.
-    With `views_store`, so are the backbone's patches, which take a third of a megabyte a picture.
+    With `views_store`, so are the backbone's patches, which take about half a megabyte a picture.
     A corpus from which no sample will be drawn can do without `find_copies`, which compares every pair.
     """
     functions, words = import_functions(settings), len(album.mask_words)
