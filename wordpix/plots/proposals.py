@@ -10,4 +10,6 @@ def plot_changes(changes: pd.DataFrame, against: str, title: str) -> None:
     """`changes` has a model, option, measure, difference, low, high and verdict in each row."""
     names = changes.model + ": " + changes.option if changes.model.nunique() > 1 else changes.option
     table = changes.assign(method=names, measure=changes.measure.str.replace("_", " "))
-    plot_comparison(Comparison(f"'{against}'", "each option", title, pd.DataFrame(), table, []))
+    sides = {"A": f"'{against}'", "B": "the option"}
+    table.attrs = {"headings": sides, "notes": [], "command": ""}
+    plot_comparison(Comparison(sides["A"], sides["B"], title, pd.DataFrame(), table, []))
