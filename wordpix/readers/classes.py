@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML, YAMLError
-
 from wordpix.errors import InputError
 from wordpix.readers.keyword_cells import clean_keywords
 from wordpix.readers.text import read_text
@@ -94,6 +92,8 @@ def read_classes(file: Path, encoding: str, void: Sequence[int] = ()) -> Classes
     bracketed = re.fullmatch(r"\s*(\{.*\}|\[[^\]]*\]|\[\s*[\[{].*\])\s*", text, re.DOTALL)
     if not (bracketed or file.suffix.lower() in (".json", ".yaml", ".yml")):
         return parse_classes(text.split("\n"), str(file), void)
+    from ruamel.yaml import YAML, YAMLError  # the commands start without it
+
     try:
         # JSON is YAML but for tabs. This loader leaves every value text, and refuses a repeated key.
         content = YAML(typ="base", pure=True).load(text.expandtabs())
