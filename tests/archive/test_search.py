@@ -9,8 +9,8 @@ from commands import rows, run
 from sklearn.metrics import average_precision_score
 
 from wordpix import Corpus
-from wordpix.archive.query import near_words
-from wordpix.archive.search import find, parse_query, query_scores, search, word_evidence
+from wordpix.archive.query import near_words, phrase_table, read_query
+from wordpix.archive.search import find, query_scores, search, word_evidence
 from wordpix.errors import InputError
 from wordpix.measures.retrieval import chance_precision
 from wordpix.models.base import Model
@@ -216,3 +216,9 @@ def test_only_files_of_a_name_are_counted_as_such(text, expected, counts):
 def test_chance_is_the_mean_over_every_order():
     precisions = [average_precision_score(order, range(6)) for order in set(permutations([1, 1, 0, 0, 0, 0]))]
     assert chance_precision(2, 6) == pytest.approx(np.mean(precisions))
+
+
+def parse_query(text, words):
+    """The positions in `words` of those in `text`, and the rest of the text."""
+    query = read_query(text, phrase_table(words))
+    return [term[0] for term in query.terms], query.unused

@@ -18,7 +18,7 @@ from wordpix.measures.annotation import (
 )
 from wordpix.measures.refusal import word_precision_recall
 from wordpix.study.samples import Protocol, draw_samples, ns_level
-from wordpix.study.scoring import score_methods, score_prior
+from wordpix.study.scoring import evaluate, score_prior
 
 PREDICTED = np.array([[0.5, 0.1, 0.3, 0.1], [0.25, 0.25, 0.25, 0.25], [0.7, 0.1, 0.1, 0.1]])
 ACTUAL = np.array([[1, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 0]], bool)  # the last picture is not scored
@@ -81,7 +81,7 @@ def test_prior_and_translation_on_the_papers_samples(shared_data):
     level, name = ns_level(samples), "discrete-translation"
     assert (len(samples), level) == (10, 22)
     tables = [score_prior(sample, level) for sample in samples]
-    tables += [score_methods(make_model(name).fit(sample.train), [name], sample, level) for sample in samples]
+    tables += [evaluate(make_model(name).fit(sample.train), sample, level) for sample in samples]
     means = pd.concat(tables).groupby(["method", "measure", "split"]).value.mean()
     for key, values in expected.items():
         assert_allclose(

@@ -10,7 +10,7 @@ from wordpix.archive.cache import FeatureCache
 from wordpix.collections.scenes import scene_album
 from wordpix.vision import extraction
 from wordpix.vision.album import Picture
-from wordpix.vision.extraction import extract, region_labels
+from wordpix.vision.extraction import extract, picture_regions
 from wordpix.vision.settings import RegionSettings
 
 ALBUM = scene_album(5)
@@ -116,3 +116,7 @@ def test_settings_from_a_model_file_cannot_cause_an_import():
     with pytest.raises(InputError, match="cannot call mine:cut"):
         FeatureCache(RegionSettings(segment="mine:cut"))
     assert SETTINGS.model_dump().keys() == {"parts", "keep", "features"}
+
+
+def region_labels(rgb, settings):
+    return picture_regions(Picture("", (), lambda: rgb), settings)[1]

@@ -124,17 +124,6 @@ def query_scores(evidence: np.ndarray, query: Sequence[int]) -> np.ndarray:
     return np.exp(evidence[:, list(query)].mean(axis=1))
 
 
-def parse_query(text: str, words: Sequence[str]) -> tuple[list[int], list[str]]:
-    """The positions in `words` of those in `text`, and the rest of the text."""
-    query = read_query(text, phrase_table(words))
-    return [term[0] for term in query.terms], query.unused
-
-
-def query_phrases(words: Sequence[str]) -> dict[str, int]:
-    """The position of the nearest word for each phrase that is understood."""
-    return {phrase: term[0] for phrase, term in phrase_table(words).items()}
-
-
 def keyword_matrix(corpus: Corpus) -> csr_array:
     """`corpus.word_matrix()`, sparse."""
     ones = np.ones(len(corpus.words))

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from wordpix.errors import InputError
 from wordpix.models.base import Model
-from wordpix.models.registry import MODEL_NAMES, REGISTERED, make_model, model_class
+from wordpix.models.registry import MODEL_NAMES, REGISTERED, model_class
 
 RULES = ("ave-vert", "doc-vert", "region-cluster", "region-only")
 
@@ -32,7 +32,3 @@ def methods_of(model: Model, regions: bool = False) -> dict[str, str | None]:
     rules = [model.rule] if model.rule else model.naming_rules if regions else model.annotation_rules
     name = model.label or model.name
     return {f"{name}-{rule}" if rule else name: rule for rule in rules}
-
-
-def annotation_methods(model: str) -> list[str]:
-    return list(methods_of(make_model(model)))

@@ -43,11 +43,6 @@ def evaluate(
     return _evaluate(model, methods_of(model), sample, level, also_levels, splits)
 
 
-def score_methods(model: Model, methods: list[str], sample: Sample, level: int) -> pd.DataFrame:
-    """`evaluate`, for these methods of a built-in model."""
-    return _evaluate(model, {method: split_method(method)[1] for method in methods}, sample, level)
-
-
 def score_prior(sample: Sample, level: int | None = None, also_levels: Sequence[int] = ()) -> pd.DataFrame:
     prior, level = prior_of(sample), level_of(sample, level)
     rows = [

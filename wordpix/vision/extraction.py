@@ -105,11 +105,6 @@ def picture_regions(
         return rgb, _regions(rgb, make_planes(rgb), view, picture.load_regions, settings, functions)
 
 
-def region_labels(rgb: np.ndarray, settings: RegionSettings) -> np.ndarray:
-    """The label map of `picture_regions`, for bare pixels."""
-    return picture_regions(Picture("", (), lambda: rgb), settings)[1]
-
-
 def describe_picture(
     rgb: np.ndarray,
     labels: np.ndarray,
