@@ -148,11 +148,11 @@ def test_a_regions_lead_that_shuffled_keywords_also_give_does_not_hold():
     information = {"information": made_up(True)["information"]}
     fits = [as_file(information, words=words) for words in ("real", "shuffled", "reshuffled")]
     name = "fixed", "A region tells much more than a picture"
-    assert judged({"claims": pd.concat(fits)}).verdict[name] == "undecided"
+    assert judged({"claims": pd.concat(fits)}).verdict[name] == "fails"
     fits[0] = fits[0].assign(value=2 * fits[0].value)
     assert judged({"claims": pd.concat(fits)}).loc[name][["verdict", "shuffled"]].tolist() == [
         "holds",
-        "undecided",
+        "fails",
     ]
 
 

@@ -226,10 +226,11 @@ def _worst_on_regions(tables: Tables) -> pd.DataFrame:
 
 
 def _regions_tell_more(tables: Tables) -> pd.DataFrame:
-    """Table III's information less twice Table I's, each counted from what shuffled keywords give."""
+    """Table III's information less twice Table I's, each counted from what shuffled keywords give;
+    less 0.05 bits, which is not much."""
     found, by_chance = (_wide(tables[name], "heldout", "information") for name in ("information", "chance"))
     excess = found - by_chance
-    return (excess["III"] - 2 * excess["I"]).to_frame("bits")
+    return (excess["III"] - 2 * excess["I"] - 0.05).to_frame("bits")
 
 
 def _surer_than_truth(tables: Tables) -> pd.DataFrame:

@@ -95,8 +95,13 @@ def verdicts(collections: Mapping[str, Evidence]) -> pd.DataFrame:
             for (title, stopping), quantities in found.items()
             if claim.has_stop or stopping == FIXED
         )
-        about = {"claim": name, "section": claim.section, "scope": claim.scope, "test": claim.description}
-        about |= {"paper": paper_verdict(name), "margin": margin_of(name), "tests": tests}
+        about: dict[str, object] = {"claim": name, "section": claim.section, "scope": claim.scope}
+        about |= {
+            "test": claim.description,
+            "paper": paper_verdict(name),
+            "margin": margin_of(name),
+            "tests": tests,
+        }
         about |= {"quantity": "", "shuffled": "", "reversed_by": ""}
         for (title, stopping), quantities in found.items():
             evidence = collections[title]
