@@ -8,9 +8,12 @@ from projects import set_parameters
 
 from wordpix import InputError, Study, load_model
 from wordpix.cache import store
+from wordpix.collections.scenes import scene_album
 from wordpix.pipeline.stages import share_fits
 from wordpix.storage import sweep
 from wordpix.vision import store as pictures
+from wordpix.vision.extraction import extract
+from wordpix.vision.settings import RegionSettings
 
 
 def test_forgetting_spares_what_the_cache_did_not_make(project, monkeypatch):
@@ -95,3 +98,9 @@ def test_features_beyond_the_limit_go_in_the_order_of_their_last_use(tmp_path, m
     monkeypatch.setenv(pictures.LIMIT, str(2.5 * files[0].stat().st_size / 1e9))
     pictures.trim(tmp_path)
     assert [file.exists() for file in (*files, mine)] == [True, False, False, True, True]
+
+
+def test_cutting_keeps_the_store_within_its_limit(tmp_path, monkeypatch):
+    monkeypatch.setenv(pictures.LIMIT, "0")
+    assert len(extract(scene_album(2), RegionSettings(), store=tmp_path)) == 2
+    assert [file.name for file in tmp_path.glob("*/*")] == ["CACHEDIR.TAG"]
