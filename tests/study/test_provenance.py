@@ -12,7 +12,7 @@ from wordpix.study.parameters import load_parameters, read_yaml
 from wordpix.study.provenance import Provenance
 from wordpix.study.stamps import write_stamp
 
-PAPERS = {"10", "11", "12", "13", "14", "15", "16", "20", "21"}
+PAPERS = {"10", "11", "12", "13", "14", "15", "16", "17", "20", "21"}
 FITTING = {"fit", "13", "20", "21", "40", "41"}
 READERS = {  # of each key, at the least: a collection, a stage of data, or a notebook by its number
     **dict.fromkeys(("protocol", "models", "fit"), FITTING),
@@ -23,6 +23,7 @@ READERS = {  # of each key, at the least: a collection, a stage of data, or a no
     "iterations": {"13"},
     "refusal": {"14"},
     "correspondence": {"15"},
+    "claims": {"17"},
     "information": {"20"},
     "information.regions": {"context", "20"},
     "visualness": {"21"},
@@ -35,6 +36,8 @@ OTHER_VALUES = {
     "protocol.split": "given",
     "models.start_variance": 2.0,
     "annotation.ns_level": 3,
+    "claims.reading": {},
+    "claims.smaller": {},
     "information.regions.colour_context": False,
 }
 PRINT = (
@@ -45,7 +48,8 @@ PRINT = (
 
 def leaves(section, start=""):
     for key, value in section.items():
-        yield from leaves(value, f"{start}{key}.") if isinstance(value, dict) else [start + key]
+        is_section = isinstance(value, dict) and start + key not in OTHER_VALUES
+        yield from leaves(value, f"{start}{key}.") if is_section else [start + key]
 
 
 def another(params, key):
