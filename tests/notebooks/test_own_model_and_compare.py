@@ -40,7 +40,7 @@ def cell_with(notebook, text):
 
 
 def finding(capsys):
-    return " ".join(re.split("On held-out pictures|Two models;", capsys.readouterr().out)[-1].split())
+    return " ".join(re.split("On held-out pictures|Two models on", capsys.readouterr().out)[-1].split())
 
 
 def test_the_example_model_by_hand():
@@ -52,7 +52,7 @@ def test_the_example_model_by_hand():
 
 @pytest.mark.filterwarnings("ignore:keywords and mask words barely overlap")
 @pytest.mark.parametrize(
-    "notebook, learnt", [("50", ABOVE_THE_PRIOR), ("51", "1 against 16 (discrete-translation): worse")]
+    "notebook, learnt", [("50", ABOVE_THE_PRIOR), ("51", "discrete-translation, 1 vs 16: worse")]
 )
 def test_the_finding_fails_on_shuffled_words(project, capsys, notebook, learnt):
     edits = [("[10, 30, 100]", "[1]")] if notebook == "51" else []
@@ -95,4 +95,4 @@ def test_after_an_edit_no_cell_needs_another_to_be_run_first(capsys, later):
 
 def test_a_real_difference_between_runs_is_reported(capsys):
     run_notebook("51", edits=[('{"fit.seed": 1}', '{"models.tokens": 1}')])
-    assert "the second study against the first study (discrete-translation): worse" in finding(capsys)
+    assert "the second study vs the first study: worse" in finding(capsys)

@@ -242,7 +242,11 @@ def test_only_shared_samples_and_methods_are_compared():
     found = compare("HEAD", study_with(protocol__samples=2, fit__models=["linear-D-0", "one_node"]))
     assert set(found.table.method) == {"linear-D-0-doc-vert"}
     assert set(found.table.query("measure != 'NS'").verdict) == {"same"}
-    for text in "the samples 2.", "only B has them: the methods one_node", "B adds one_node; drops discrete":
+    for text in (
+        "the samples 2.",
+        "only B has them: the methods one_node",
+        "fit.models: adds one_node; drops discrete",
+    ):
         assert text in str(found)
 
 
@@ -451,7 +455,7 @@ def test_an_experiments_name_means_the_one_on_this_commit():
     [
         ({"b": "smal"}, "'smal' is no commit, DVC experiment, model or variant"),
         ({"a": "--help"}, "is no commit"),
-        ({"b": "one_node"}, "one_node is a model or variant, but 'HEAD' is none"),
+        ({"b": "one_node"}, "one_node is a model or variant, but 'HEAD' is none; there are one_node, "),
         ({"collection": "corel"}, "HEAD has no results/corel/annotation.csv"),
         ({"table": "words"}, "one of annotation, correspondence, regions, benchmark"),
         ({"table": "regions"}, "`dvc repro correspondence@scenes` makes it"),

@@ -1,4 +1,4 @@
-"""Figures of differences, and of a setting's sweep."""
+"""Figures of a comparison, and of a setting's sweep."""
 
 from itertools import cycle
 from textwrap import fill
@@ -12,45 +12,18 @@ from matplotlib.ticker import NullLocator
 
 from wordpix.errors import InputError
 from wordpix.plots.annotation import SPLIT_NAMES
-from wordpix.plots.style import ACCENT, DASHES, OTHER, PAGE, as_text, colour
+from wordpix.plots.differences import plot_differences, with_unit
+from wordpix.plots.style import DASHES, OTHER, PAGE, as_text, colour
 from wordpix.study.comparing import Comparison
 from wordpix.study.scoring import bands
 from wordpix.study.sweeping import Sweep
 
-_MARKS = {
-    "better": (ACCENT, "^"),
-    "worse": ("#d55e00", "v"),
-    "undecided": (OTHER, "o"),
-    "same": (OTHER, "|"),
-    "unpaired": ("black", "x"),
-}
-
 
 def plot_comparison(comparison: Comparison) -> None:
     """Each method's difference and its interval, a panel a measure."""
-    table = comparison.table
-    methods, measures = pd.Index(table.method.unique()), table.measure.unique()
-    size = PAGE, 2 + 0.24 * len(methods)
-    figure, axes = plt.subplots(
-        1, len(measures), figsize=size, sharey=True, squeeze=False, layout="constrained"
-    )
-    legend = {}
-    for ax, measure in zip(axes[0], measures, strict=True):
-        ax.axvline(0, color="black", linewidth=0.8)
-        for verdict, rows in table[table.measure == measure].groupby("verdict"):
-            (shade, marker), places = _MARKS[verdict], methods.get_indexer(rows.method)
-            ax.hlines(places, rows.low, rows.high, color=shade)
-            (legend[verdict],) = ax.plot(rows.difference, places, marker, color=shade, markersize=5)
-        ax.set_xlabel(f"difference in {_unit(measure)}")
-        ax.locator_params("x", nbins=4)
-    names = [as_text(method).replace(" vs ", "\nvs ") for method in methods]
-    axes[0, 0].set(yticks=range(len(methods)), yticklabels=names, ylim=(len(methods) - 0.4, -0.6))
-    a, b = (table.attrs["headings"][side] for side in "AB")
-    words = {"better": f"{b} is better", "worse": f"{a} is better"}
-    labels = [as_text(words.get(verdict, verdict)) for verdict in legend]
-    figure.legend(legend.values(), labels, loc="outside lower center", ncols=len(legend))
-    intervals = ", with paired 95% intervals" if table.low.notna().any() else ""
-    _explain(figure, table, f"{b} minus {a}{intervals}", comparison.subject)
+    sides = comparison.table.attrs["headings"]
+    plot_differences(comparison.table, sides["A"], sides["B"], comparison.subject)
+    _explain(plt.gcf(), comparison.table)
 
 
 def plot_sweep(
@@ -104,7 +77,9 @@ def _plot_paired(sweep: Sweep) -> None:
     legend[as_text(f"its score at {sweep.present}")] = line
     figure.legend(legend.values(), legend, loc="outside lower center", ncols=3)
     bars = f"Bars: paired 95% intervals of the difference from {sweep.setting} = {sweep.present}"
-    _explain(figure, sweep.table, sweep.subject, bars if table.low.notna().any() else "No paired intervals")
+    title = f"{sweep.subject}\n{bars}" if table.low.notna().any() else sweep.subject
+    figure.suptitle(as_text(title), size=11)
+    _explain(figure, sweep.table)
 
 
 def _spread(ax: Axes, values: np.ndarray) -> None:
@@ -116,15 +91,10 @@ def _spread(ax: Axes, values: np.ndarray) -> None:
         ax.xaxis.set_minor_locator(NullLocator())
 
 
-def _explain(figure: Figure, table: pd.DataFrame, *title: str) -> None:
+def _explain(figure: Figure, table: pd.DataFrame) -> None:
     """`export` writes the label into the file's metadata."""
-    figure.suptitle(as_text("\n".join(title)), size=11)
     figure.set_label(f"{' '.join(table.attrs['notes'])}\n{table.attrs['command']}")
 
 
 def _score(measure: str) -> str:
-    return f"gain over the prior in {_unit(measure)}" if measure in ("PR", "NS", "KL") else measure
-
-
-def _unit(measure: str) -> str:
-    return "KL (bits)" if measure == "KL" else measure
+    return f"gain over the prior in {with_unit(measure)}" if measure in ("PR", "NS", "KL") else measure

@@ -2,14 +2,11 @@
 
 import pandas as pd
 
-from wordpix.plots.comparing import plot_comparison
-from wordpix.study.comparing import Comparison
+from wordpix.plots.differences import plot_differences
 
 
 def plot_changes(changes: pd.DataFrame, against: str, title: str) -> None:
     """`changes` has a model, option, measure, difference, low, high and verdict in each row."""
     names = changes.model + ": " + changes.option if changes.model.nunique() > 1 else changes.option
     table = changes.assign(method=names, measure=changes.measure.str.replace("_", " "))
-    sides = {"A": f"'{against}'", "B": "the option"}
-    table.attrs = {"headings": sides, "notes": [], "command": ""}
-    plot_comparison(Comparison(sides["A"], sides["B"], title, pd.DataFrame(), table, []))
+    plot_differences(table, f"'{against}'", "the option", title)

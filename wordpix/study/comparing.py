@@ -11,6 +11,7 @@ import pandas as pd
 from wordpix.collections.record import record_of
 from wordpix.errors import InputError
 from wordpix.measures.intervals import paired_interval
+from wordpix.models.registry import MODEL_NAMES, REGISTERED
 from wordpix.study.digits import DECIMALS
 from wordpix.study.methods import RULES, split_method
 from wordpix.study.origins import command, shown
@@ -79,7 +80,9 @@ def compare(
         except InputError:
             if models:
                 other = b if a in models else a
-                raise InputError(f"{models[0]} is a model or variant, but {other!r} is none") from None
+                known = ", ".join([*variants, *REGISTERED, *MODEL_NAMES])
+                message = f"{models[0]} is a model or variant, but {other!r} is none; there are {known}"
+                raise InputError(message) from None
             raise
         runs = [first, second]
     found = compare_runs(runs[0], runs[1], name, table, split)
@@ -231,12 +234,14 @@ def _without_effect(a: Run, b: Run, changed: list[str], collection: str, all_sam
 def _for_export(found: Comparison, of_models: bool) -> dict[str, Any]:
     """How `export` words the table. Two runs that differ in one short value go by that."""
     a, b = found.a, found.b
-    changes = [f"{key}: {_change(*pair)}" for key, *pair in found.parameters.itertuples()]
-    notes = [f"From {a} to {b}, these differ: {'; '.join(changes)}."] if changes else []
+    changes = [(key, *values) for key, *values in found.parameters.itertuples() if key != "model"]
+    listed = "; ".join(f"{key} {_change(old, new, 'to')}" for key, old, new in changes)
+    notes = [f"From {a} to {b}: {listed}."] if changes else []
     if len(changes) == 1 and not of_models:
-        key, *values = next(found.parameters.itertuples())
+        key, *values = changes[0]
         if not any(isinstance(value, list) for value in values):
             a, b = (f"{key.rpartition('.')[2]} = {shown(value)}" for value in values)
+            notes = [f"The setting is {key}."]
     sides = f"The difference is {b} minus {a}."
     return {
         "headings": {"B": b, "A": a, "verdict": "better"},
@@ -263,12 +268,12 @@ def _on_few(samples: int) -> list[str]:
     return []
 
 
-def _change(a: object, b: object) -> str:
+def _change(a: object, b: object, arrow: str = "->") -> str:
     if isinstance(a, list) and isinstance(b, list):
         lost, gained = ([shown(item) for item in x if item not in y] for x, y in ((a, b), (b, a)))
         parts = [f"{word} {', '.join(items)}" for word, items in (("adds", gained), ("drops", lost)) if items]
-        return "B " + ("; ".join(parts) or "has another order")
-    return f"{shown(a)} -> {shown(b)}"
+        return "; ".join(parts) or "has another order"
+    return f"{shown(a)} {arrow} {shown(b)}"
 
 
 def _lines(table: pd.DataFrame) -> list[str]:
