@@ -6,7 +6,8 @@ A dense matrix product or `np.cbrt` would not.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import iadd
 
 import numpy as np
 from PIL import Image
@@ -136,9 +137,7 @@ def _cube_root(values: np.ndarray) -> np.ndarray:
 
 def _mixed(weights: np.ndarray, planes: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
     """A weighted sum of `planes` for each row of `weights`."""
-    return np.add.reduce(
-        [column[:, None, None] * plane for column, plane in zip(weights.T, planes, strict=True)]
-    )
+    return reduce(iadd, map(np.multiply.outer, weights.T, planes))
 
 
 def _responses(lightness: np.ndarray) -> np.ndarray:
