@@ -14,7 +14,7 @@ LAYERS = [
     {"measures", "models", "readers"},
     {"vision"},
     {"corpus"},
-    {"compiled", "errors", "fingerprint", "jobs", "own_code", "reads", "schema", "storage"},
+    {"compiled", "errors", "fingerprint", "jobs", "own_code", "reads", "schema", "storage", "ties"},
 ]
 FILES = {
     ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): file
