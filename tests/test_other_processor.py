@@ -39,6 +39,7 @@ MODELS = [
     ("linear-C-0", LINE | {"pairing": "fertility", "null_prior": 0.1, "null_region_prior": 0.1}),
     ("binary-I-0", TREE | {"stochastic_iterations": 3, "kept_pictures": 20, "refit_iterations": 2}),
     ("MoM-LDA", {"clusters": 10, "factors": 5, "iterations": 30}),
+    ("MoM-LDA-shared", {"clusters": 10, "factors": 5, "iterations": 30}),
     ("discrete-translation", {"tokens": 50, "components": 20}),
     ("Corr-LDA", LINE),
     ("CRM", {"shortlist": 50}),

@@ -21,12 +21,12 @@ def test_a_stored_model_and_a_fresh_fit_predict_as_they_did(key, monkeypatch):
     monkeypatch.setitem(REGISTERED, "sign-translation", SignTranslation)
     corpus = Corpus.load(HERE / f"corpus.{key.split('.')[0]}.npz")
     stored = load_model(HERE / "models" / f"{key}.npz")
-    assert_allclose(every_prediction(stored, corpus.take(UNSEEN)), PREDICTIONS[key], atol=1e-4)
+    assert_allclose(every_prediction(stored, corpus.take(UNSEEN)), PREDICTIONS[key], atol=1e-5)
     if stored.name == "word-gaussians":  # whose fit has since been mended
         return
     fresh = make_model(stored.name, **stored.settings.model_dump()).fit(corpus.take(TRAIN))
-    # Processors round float32 sums differently, and EM enlarges the difference.
-    assert_allclose(every_prediction(fresh, corpus.take(UNSEEN)), PREDICTIONS[key], atol=5e-3)
+    # Those fits were in float32, and did not nudge their nodes apart.
+    assert_allclose(every_prediction(fresh, corpus.take(UNSEEN)), PREDICTIONS[key], atol=3e-4)
 
 
 def test_a_stored_corpus_opens_whole():
@@ -45,7 +45,7 @@ with np.load(LATER / "predictions.npz") as file:
 @pytest.mark.parametrize("key", LATER_PREDICTIONS)
 def test_a_model_that_e76856d_stored_predicts_as_it_did(key):
     stored, corpus = load_model(LATER / "models" / f"{key}.npz"), Corpus.load(LATER / "toy.npz")
-    assert_allclose(every_prediction(stored, corpus.take(UNSEEN)), LATER_PREDICTIONS[key], atol=1e-4)
+    assert_allclose(every_prediction(stored, corpus.take(UNSEEN)), LATER_PREDICTIONS[key], atol=1e-5)
 
 
 def test_a_corpus_that_e76856d_cut_opens_whole():

@@ -25,6 +25,7 @@ from wordpix.beyond.points import PointModel
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.models.base import ModelSettings
+from wordpix.models.emissions import Tokens
 from wordpix.ties import rounded
 
 _SHARPNESSES, _RIDGES = (0.5, 1.5, 3.0), (0.1, 0.3, 1.0)
@@ -109,9 +110,11 @@ class KernelAnnotator(PointModel):
 
     def _likenesses(self, corpus: Corpus) -> Iterator[tuple[Corpus, np.ndarray]]:
         """Parts of the corpus, each with its (blobs, landmark blobs) kernel."""
-        for start in range(0, len(corpus), _PART):
-            part = corpus.take(slice(start, start + _PART))
-            yield part, kernel(self._points(part) * self.blob_scale_, self.blob_landmarks_)
+        parts = (corpus.take(slice(start, start + _PART)) for start in range(0, len(corpus), _PART))
+        if corpus.has_tokens and len(self.places_) < len(corpus.blobs):
+            of_tokens = kernel(self.places_ * np.float64(self.blob_scale_), self.blob_landmarks_)
+            return ((part, of_tokens[Tokens.encode(part.blobs, self.tokens_)]) for part in parts)
+        return ((part, kernel(self._points(part) * self.blob_scale_, self.blob_landmarks_)) for part in parts)
 
     def _described(self, corpus: Corpus) -> np.ndarray:
         """A new table of the pictures' own features if the fit had them, or else of their codes."""

@@ -26,7 +26,7 @@ class PointModel(Model):
     def _points(self, corpus: Corpus) -> np.ndarray:
         """(blobs, features) of mean square about 1."""
         if corpus.has_tokens:
-            return self.places_[Tokens.encode(corpus.blobs, self.tokens_)]
+            return self.places_[Tokens.encode(corpus.blobs, self.tokens_)].astype(np.float64, copy=False)
         return scaled(corpus.blobs, self.centre_, self.axes_)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from wordpix.corpus import Corpus, gather_rows
 
-_CELLS = 2**17
+_CELLS = 2**18
 
 
 class Items(NamedTuple):

@@ -20,7 +20,7 @@ from wordpix.errors import InputError
 from wordpix.models.blocks import Block, make_blocks
 from wordpix.models.emissions import KEPT, fit_frequencies
 from wordpix.models.marginal import marginal_nodes
-from wordpix.models.nodes import choose, positive_weights
+from wordpix.models.nodes import choose, positive_weights, put_weights
 from wordpix.models.pairing import PairCounts, PairingModel, PairingSettings
 from wordpix.models.parts import COUPLINGS, TOPOLOGIES, Coupling
 from wordpix.models.posteriors import Posteriors, infer
@@ -116,9 +116,11 @@ class Hierarchical(PairingModel[Training]):
         encoded = self._start_nodes(corpus, make_paths(self._widths), random, settings.start == "ours")
         self.most_blobs_ = int(corpus.blob_counts.max())
         most = self.most_blobs_, int(corpus.word_counts.max())
+        own = self._weighting.start(len(corpus), *self.paths_.shape)
 
         def on(pictures: np.ndarray | None) -> Training:
-            own = self._weighting.start(len(corpus), *self.paths_.shape)
+            if own is not None:
+                own.fill(1 / len(self.paths_))  # each subset starts afresh
             blocks = make_blocks(corpus, encoded, self.nodes, most, pictures, self._labels)
             return Training(blocks, own, random)
 
@@ -185,7 +187,8 @@ class Hierarchical(PairingModel[Training]):
             self._count_pairs(counts, block, items, terms)
             if data.own_weights is not None:
                 # Only this picture's E step reads its weights, so their M step need not wait.
-                data.own_weights[block.pictures] = positive_weights(self._weighting.own_counts(found), axis=1)
+                own_counts = np.ascontiguousarray(self._weighting.own_counts(found))
+                put_weights(own_counts, data.own_weights, block.pictures)
         return counts.objective, counts
 
     def _maximize(self, counts: PairCounts) -> None:
@@ -228,10 +231,10 @@ class Hierarchical(PairingModel[Training]):
         weights = self.level_weights_[None]
         found = self._given_blobs(block, densities, weights)
         if rule == "doc-vert":
-            weights = positive_weights(found.levels, axis=1)
+            weights = positive_weights(found.levels)
             found = self._given_blobs(block, densities, weights)
         for _ in range(self.settings.refit_iterations if rule == "refit" else 0):
-            weights = positive_weights(self._weighting.own_counts(found), axis=1)
+            weights = positive_weights(self._weighting.own_counts(found))
             found = self._given_blobs(block, densities, weights)
         return sum_onto_nodes(weights * found.clusters.clip(1e-20)[:, None], self.paths_)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
+from wordpix.compiled import compiled
 from wordpix.corpus import Corpus
 from wordpix.errors import InputError
 from wordpix.models.base import normalized
@@ -156,8 +157,8 @@ class NodeModel(EMModel[Data, Statistics]):
     def _fit_nodes(self, counts: Counts) -> None:
         self.blob_table_ = self.emission.maximize(self.blob_table_, counts.blobs)
         self.word_table_ = fit_frequencies(self.word_table_, counts.words, self.settings.word_floor)
-        self.cluster_weights_ = positive_weights(counts.clusters, axis=0)
-        self.level_weights_ = positive_weights(counts.levels, axis=0)
+        self.cluster_weights_ = positive_weights(counts.clusters[:, None])[:, 0]
+        self.level_weights_ = positive_weights(counts.levels)
 
     def _real_words(self) -> np.ndarray:
         """(words, nodes) without a NULL word."""
@@ -176,11 +177,35 @@ class NodeModel(EMModel[Data, Statistics]):
             yield block, densities(block.encoded)[0]
 
 
-def positive_weights(counts: np.ndarray, axis: int) -> np.ndarray:
-    """`counts` as shares, none so small that a product with it could vanish."""
-    counts = counts + 1e-20
-    counts /= counts.sum(axis=axis, keepdims=True)
-    return np.maximum(counts, 1e-10, out=counts)
+def positive_weights(counts: np.ndarray) -> np.ndarray:
+    """(..., levels, clusters) as shares of each cluster, none so small that a product could vanish."""
+    tables = np.ascontiguousarray(counts).reshape(-1, *counts.shape[-2:])
+    weights = np.empty(tables.shape)
+    put_weights(tables, weights, np.arange(len(tables)))
+    return weights.reshape(counts.shape)
+
+
+@compiled(fastmath=True, error_model="numpy")
+def put_weights(counts: np.ndarray, weights: np.ndarray, pictures: np.ndarray) -> None:
+    """`weights[pictures] = positive_weights(counts)`, without the copies."""
+    totals = np.empty(counts.shape[2])
+    for d, picture in enumerate(pictures):
+        if len(totals) == 1:  # the loops below would be too short to vectorise
+            row, out, total = counts[d].reshape(-1), weights[picture].reshape(-1), 0.0
+            for level in range(len(row)):
+                total += row[level] + 1e-20
+            for level in range(len(row)):
+                out[level] = max((row[level] + 1e-20) / total, 1e-10)
+            continue
+        totals[:] = 0
+        for level in range(counts.shape[1]):
+            for c in range(len(totals)):
+                totals[c] += counts[d, level, c] + 1e-20
+        for c in range(len(totals)):
+            totals[c] = 1 / totals[c]
+        for level in range(counts.shape[1]):
+            for c in range(len(totals)):
+                weights[picture, level, c] = max((counts[d, level, c] + 1e-20) * totals[c], 1e-10)
 
 
 def choose(tables: np.ndarray, rows: np.ndarray, random: np.random.Generator) -> np.ndarray:
