@@ -82,8 +82,10 @@ def compute(folder):
     found = {"scenes": corpus.blobs, "awkward": extract(awkward_album(folder), RegionSettings()).blobs}
     found["visualness"] = selector_for(corpus, 50, 5, 0, 0).entropies(None, 20, 5)
     for i, (name, settings) in enumerate(MODELS):
-        found[f"{i} {name}"] = scored(make_model(name, **settings), corpus)
-        found[f"{i} {name} on tokens"] = scored(make_model(name, **settings), as_tokens(corpus))
+        model = make_model(name, **settings)
+        found[f"{i} {name}"] = scored(model, corpus)
+        if model.takes_tokens:
+            found[f"{i} {name} on tokens"] = scored(make_model(name, **settings), as_tokens(corpus))
     return found
 
 
