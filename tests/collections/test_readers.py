@@ -327,7 +327,7 @@ def test_a_folders_table_is_found_beside_its_pictures(tmp_path):
         ({"reader": "corel5k", "path": "x"}, "corel5k reader does not use `path`"),
         ({"reader": "corel16k", "regions": {"keep": 4}}, "does not use `regions`"),
         ({"reader": "scenes", "captions": "nouns"}, "does not use `captions`"),
-        ({"reader": "folder"}, "needs a `path`"),
+        ({"reader": "folder"}, "needs `path`"),
         ({"reader": "flickr8k", "captions": "verbs"}, "captions: "),
     ],
 )

@@ -1,1 +1,3 @@
 """What DVC and make call: `python -m wordpix.pipeline`."""
+
+WATCH = "data/watched/lock"  # see `sources`

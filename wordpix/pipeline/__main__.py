@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from wordpix.errors import InputError
+from wordpix.pipeline import WATCH
 
 _STAGES = {"corpus": "stages:share_corpus", "context": "stages:share_context", "fit": "stages:share_fits"}
 _COMMANDS = {
@@ -35,6 +36,8 @@ def main(command: str = "", *arguments: str) -> None:
     collection = arguments[0] if arguments else os.environ.get("DVC_STAGE", "").partition("@")[2]
     if not collection:
         raise InputError(f"name a collection, as in: python -m wordpix.pipeline {command} scenes")
+    if not (root / WATCH).is_symlink():
+        (root / WATCH).unlink(missing_ok=True)
     if command in _STAGES:
         return _call(_STAGES[command], root, collection)
     return _call("notebooks:publish_edition", root, command, collection)

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 from textwrap import fill
 
+from wordpix.pipeline import WATCH
 from wordpix.storage import whole_file
 from wordpix.study.parameters import load_parameters
 from wordpix.study.provenance import Provenance
@@ -43,8 +44,12 @@ def _stage_of(notebook: str) -> str:
 def _watch(root: Path, own: bool) -> None:
     """dvc.yaml cannot name files that params.yaml names. A link to dvc.lock, which every run rewrites,
     makes DVC repeat this cheap stage, and so look at them, each time."""
-    link = root / "data" / "watched" / "lock"
+    link = root / WATCH
     link.unlink(missing_ok=True)
-    if own:
-        link.parent.mkdir(exist_ok=True)
+    if not own:
+        return
+    link.parent.mkdir(exist_ok=True)
+    if (root / "dvc.lock").exists():
         link.symlink_to(Path("..", "..", "dvc.lock"))
+    else:
+        link.touch()  # the next stage deletes it, with the same effect

@@ -25,6 +25,7 @@ _READ_BY_STUDY = (
     *("protocol", "models", "annotation.ns_level"),
     *("fit.iterations", "fit.translation_iterations", "fit.seed"),
 )
+_NAVIGATION = re.compile(r"(?m)^\[All notebooks\].*")  # a link to a new edition makes no other stale
 _READING = "wordpix.collections.reading"  # which each collection's fingerprint covers
 
 
@@ -154,7 +155,7 @@ def _read_notebook(content: bytes) -> Code:
         if cell["cell_type"] == "code" and text:
             _read_cell(text, code)
         elif text:
-            code.shown.append(text)
+            code.shown.append(_NAVIGATION.sub("", text))
     return code
 
 
