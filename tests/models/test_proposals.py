@@ -154,7 +154,7 @@ def test_stochastic_counts_are_whole_and_average_to_the_expected_ones(name):
         fresh = deepcopy(data)
         fresh.draws, fresh.random = draws, data.random
         found = model._expect(fresh)[1]
-        return np.r_[found.words.ravel(), found.blobs[-1], found.clusters, found.levels.ravel()]
+        return np.r_[found.words.ravel(), found.blobs[:, -1], found.clusters, found.levels.ravel()]
 
     drawn = np.array([counts(1) for _ in range(300)])
     assert_allclose(drawn, drawn.round(), atol=1e-6)
