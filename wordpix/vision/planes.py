@@ -1,7 +1,7 @@
 """Colour and texture at every pixel of a small copy of the picture.
 
 Pixels meet only +, -, *, / and square roots, in a fixed order, so every processor gives the same bits.
-A dense matrix product or `np.cbrt` would not.
+A BLAS product or `np.cbrt` would not.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,6 @@ from operator import iadd
 import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter1d
-from scipy.sparse import csr_array
 
 from wordpix.compiled import compiled
 from wordpix.errors import InputError
@@ -28,6 +27,7 @@ FILTERS = (
 )
 RGB, LAB, COLOUR, TEXTURE = slice(0, 3), slice(3, 6), slice(0, 9), slice(9, 25)
 
+_REACH = 4  # of a filter, in its deviations
 _LEVELS = np.arange(256) / 255
 _LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92).astype(np.float32)
 _XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]], np.float32)
@@ -70,7 +70,20 @@ def make_planes(rgb: np.ndarray) -> Planes:
 def blur(plane: np.ndarray, sigma: float, down: int = 0, across: int = 0) -> np.ndarray:
     """A Gaussian or its derivatives."""
     height, width = plane.shape
-    return _filter(height, sigma, down) @ (_filter(width, sigma, across) @ plane.T).T
+    turned, blurred = np.zeros((width, height), np.float32), np.zeros((height, width), np.float32)
+    _add_product(_filter(width, sigma, across), int(_REACH * sigma + 0.5), plane.T.copy(), turned)
+    _add_product(_filter(height, sigma, down), int(_REACH * sigma + 0.5), turned.T.copy(), blurred)
+    return blurred
+
+
+@compiled
+def _add_product(banded: np.ndarray, reach: int, rows: np.ndarray, totals: np.ndarray) -> None:
+    for i in range(len(rows)):
+        total = totals[i]
+        for j in range(max(i - reach, 0), min(i + reach + 1, len(rows))):
+            weight, row = banded[i, j], rows[j]
+            for x in range(len(row)):
+                total[x] += weight * row[x]
 
 
 def moments(
@@ -150,8 +163,8 @@ def _responses(lightness: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(maxsize=128)
-def _filter(length: int, sigma: float, order: int) -> csr_array:
-    matrix = gaussian_filter1d(np.eye(length), sigma, axis=0, order=order) * sigma**order
+def _filter(length: int, sigma: float, order: int) -> np.ndarray:
+    matrix = gaussian_filter1d(np.eye(length), sigma, axis=0, order=order, truncate=_REACH) * sigma**order
     if order:  # truncation leaves a response to plain brightness
         matrix -= np.diag(matrix.sum(axis=1))
-    return csr_array(matrix.round(9).astype(np.float32))
+    return matrix.round(9).astype(np.float32)
