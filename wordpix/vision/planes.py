@@ -63,7 +63,8 @@ def make_planes(rgb: np.ndarray) -> Planes:
     values[8] = values[RGB].sum(axis=0)
     # One level is added to each channel, so that black has the chromaticity of grey.
     values[6:8] = (values[:2] + 1 / 255) / (values[8] + 3 / 255)
-    np.abs(_responses(values[3]), out=values[TEXTURE])
+    np.stack(_responses(values[3]), out=values[TEXTURE])
+    np.abs(values[TEXTURE], out=values[TEXTURE])
     return Planes(values, _cells(height, high), _cells(width, wide))
 
 
@@ -153,13 +154,13 @@ def _mixed(weights: np.ndarray, planes: Sequence[np.ndarray] | np.ndarray) -> np
     return reduce(iadd, map(np.multiply.outer, weights.T, planes))
 
 
-def _responses(lightness: np.ndarray) -> np.ndarray:
+def _responses(lightness: np.ndarray) -> list[np.ndarray]:
     """The twelve oriented filters are steered from five derivatives of a Gaussian."""
     blurred = np.array([lightness, *(blur(lightness, sigma) for sigma in SIGMAS)])
     first = [blur(lightness, SIGMAS[0], *order) for order in ((0, 1), (1, 0))]
     second = [blur(lightness, SIGMAS[1], *order) for order in ((0, 2), (1, 1), (2, 0))]
     spots = blurred[:-1] - blurred[1:]
-    return np.concatenate([spots, _mixed(_EDGES, first), _mixed(_BARS, second)])
+    return [*spots, *_mixed(_EDGES, first), *_mixed(_BARS, second)]
 
 
 @lru_cache(maxsize=128)
