@@ -62,3 +62,9 @@ def test_an_exponent_is_a_number_and_windows_text_is_text(tmp_path):
     file = edited(tmp_path, "train_share: 0.75", "train_share: 5e-1") / "params.yaml"
     file.write_text(file.read_text(), encoding="utf-8-sig", newline="\r\n")
     assert load_parameters(tmp_path).protocol.train_share == 0.5
+
+
+def test_an_override_that_the_collection_overrides_is_named(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    with pytest.warns(UserWarning, match="no effect.*override collections.voc.models.nodes"):
+        Study("voc", overrides={"models.nodes": 7})

@@ -48,6 +48,13 @@ class Study(Keyed):
         self.root, self.cache = checkout or Path.cwd(), Cache(checkout)
         self._params = load_parameters(checkout, overrides)
         self.collection, self.definition = collection, definition_of(self._params, collection)
+        for key in overrides or ():
+            section, _, name = key.partition(".")
+            if section in ("models", "protocol", "regions") and name in getattr(self.definition, section):
+                own = f"collections.{collection}.{key}"
+                warnings.warn(
+                    f"{key} has no effect, as {collection} has its own: override {own}", stacklevel=2
+                )
         self._entry = ""  # of the corpus that it holds
         self.title = self._params.title(collection)
         self.publish = publish and STAGING in os.environ
