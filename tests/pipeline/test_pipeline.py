@@ -7,13 +7,13 @@ import shutil
 import subprocess
 import sys
 
-import pandas as pd
 import pytest
 from projects import PROBE, ROOT, masked, run_notebook, set_parameters
 from ruamel.yaml import YAML
 
 from wordpix.report.reproduction import reproduction
 from wordpix.report.results import Results
+from wordpix.study.digits import as_csv
 from wordpix.study.parameters import read_yaml
 
 RUNS = dict.fromkeys(read_yaml(ROOT / "params.yaml")["run"], [])
@@ -121,8 +121,9 @@ def test_dvc_watches_ones_own_files_and_a_failure_keeps_the_results(checkout):
     assert stages(run("dvc", "repro", "annotation@toy")) == {"sources", "read", "fit", "annotation"}
     shutil.rmtree(checkout / "data/cache")
     shutil.move(checkout / "data/toy", checkout / "aside")
-    published = pd.read_csv("results/toy/annotation.csv")
-    pd.testing.assert_frame_equal(published, run_notebook("12")["table"], rtol=1e-5)
+    published = (checkout / "results/toy/annotation.csv").read_text()
+    assert as_csv(run_notebook("12")["table"]) == published
+    assert "The paper's methods, 1 in all" in (checkout / "results/toy/12_annotation.ipynb").read_text()
     shutil.move(checkout / "aside", checkout / "data/toy")
 
     before = {file: file.read_bytes() for file in checkout.glob("results/toy/*")}
