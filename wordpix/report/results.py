@@ -38,9 +38,11 @@ class Results:
         """Where to write overview/<name>. None outside the pipeline, which alone publishes."""
         return Path(os.environ[STAGING], name) if STAGING in os.environ else None
 
-    def title(self, collection: str) -> str:
-        """Marked with * where other code or parameters made any of its results."""
-        return self.params.title(collection) + ("*" if self.stale.get(collection) else "")
+    def title(self, collection: str, notebook: str | None = None) -> str:
+        """Marked with * where other code or parameters made that edition or, without one, any edition."""
+        stale = self.stale.get(collection, [])
+        is_stale = notebook in stale if notebook else bool(stale)
+        return self.params.title(collection) + ("*" if is_stale else "")
 
     def mark(self, collection: str, stem: str) -> str:
         """The same mark, for one table."""
@@ -79,7 +81,10 @@ class Results:
 
     def links(self, notebook: str, *collections: str) -> str:
         """Markdown for notebooks/ or overview/, to the notebook's editions."""
-        links = (f"[{self.title(name)}](../results/{quote(name)}/{notebook}.ipynb)" for name in collections)
+        links = (
+            f"[{self.title(name, notebook)}](../results/{quote(name)}/{notebook}.ipynb)"
+            for name in collections
+        )
         return ", ".join(links).replace("*", r"\*")
 
     def verdicts(self) -> pd.DataFrame:
@@ -89,5 +94,6 @@ class Results:
             definition = self.params.collections[name]
             if not definition.record.synthetic and tables.keys() & _EVIDENCE:
                 lacks = lacks_of(definition, self.params.regions_of(name))
-                evidence[self.title(name)] = Evidence.of(tables, self.params.protocol_of(name), lacks)
+                title = self.title(name, "17_claims" if "claims" in tables else "21_visualness")
+                evidence[title] = Evidence.of(tables, self.params.protocol_of(name), lacks)
         return verdicts(evidence)
