@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from other_values import another, leaves
 from pandas.testing import assert_frame_equal
 from projects import ROOT, set_parameters
 
@@ -12,28 +13,7 @@ import wordpix
 from wordpix.fingerprint import code_files, parse_source
 from wordpix.study.parameters import read_yaml
 
-OTHER_VALUES = {
-    "regions.features": ["colour"],
-    "protocol.split": "given",
-    "models.start_variance": 2.0,
-    "annotation.ns_level": 3,
-    "information.regions.colour_context": False,
-}
 FITTED = "regions", "protocol", "models", "fit"
-
-
-def leaves(section, start=""):
-    for key, value in section.items():
-        yield from leaves(value, f"{start}{key}.") if isinstance(value, dict) else [start + key]
-
-
-def another(params, key):
-    value = params.value_of(key)
-    if key in OTHER_VALUES:
-        return OTHER_VALUES[key]
-    if isinstance(value, list):
-        return value[1:] or ([7] if not value or isinstance(value[0], int) else ["MoM-LDA"])
-    return "MoM-LDA" if isinstance(value, str) else value + 1 if isinstance(value, int) else value * 0.8
 
 
 SECTIONS = {name: section for name, section in read_yaml(ROOT / "params.yaml").items() if name in FITTED}
